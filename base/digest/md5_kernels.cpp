@@ -1,0 +1,57 @@
+#include "base/digest/md5_kernels.h"
+
+#include <array>
+
+#include "base/digest/md5_rounds.h"
+
+namespace cairn {
+namespace {
+
+using md5_rounds::compress;
+
+template <size_t Ways>
+void compress_scalar(std::span<const Md5Lane> lanes, size_t blocks) {
+  compress<uint32_t, Ways>(lanes, blocks);
+}
+
+// SSE2 or NEON.
+template <size_t Ways>
+void compress_portable(std::span<const Md5Lane> lanes, size_t blocks) {
+  compress<md5_rounds::Vector4, Ways>(lanes, blocks);
+}
+
+#ifdef __x86_64__
+template <size_t Ways>
+[[gnu::target("avx2")]] void compress_avx2(std::span<const Md5Lane> lanes, size_t blocks) {
+  compress<md5_rounds::Vector8, Ways>(lanes, blocks);
+}
+
+[[gnu::target("avx512f"), clang::min_vector_width(512)]] void compress_avx512(std::span<const Md5Lane> lanes,
+                                                                              size_t blocks) {
+  compress<md5_rounds::Vector16, 1>(lanes, blocks);
+}
+#endif
+
+// Ordered by measurement on Zen 5, where a vector instruction takes twice as long as a scalar one. Scalars win until
+// their states no longer fit in the registers.
+constexpr std::array kKernels{
+    Md5Kernel{"scalar_1", CpuFeature::baseline, 1, compress_scalar<1>},
+    Md5Kernel{"scalar_2", CpuFeature::baseline, 2, compress_scalar<2>},
+    Md5Kernel{"scalar_3", CpuFeature::baseline, 3, compress_scalar<3>},
+    Md5Kernel{"scalar_4", CpuFeature::baseline, 4, compress_scalar<4>},
+#ifdef __x86_64__
+    Md5Kernel{"avx512_16", CpuFeature::avx512, 16, compress_avx512},
+    Md5Kernel{"avx2_8", CpuFeature::avx2, 8, compress_avx2<1>},
+    Md5Kernel{"avx2_16", CpuFeature::avx2, 16, compress_avx2<2>},
+#endif
+    Md5Kernel{"portable_8", CpuFeature::baseline, 8, compress_portable<2>},
+    Md5Kernel{"portable_16", CpuFeature::baseline, 16, compress_portable<4>},
+};
+
+static_assert(kKernels.back().needs == CpuFeature::baseline && kKernels.back().max_lanes == kMd5MaxLanes);
+
+}  // namespace
+
+std::span<const Md5Kernel> md5_kernels() { return kKernels; }
+
+}  // namespace cairn
