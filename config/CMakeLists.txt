@@ -1,0 +1,3 @@
+cairn_layer(
+  PUBLIC cairn_base
+  PRIVATE yaml-cpp)
