@@ -77,6 +77,9 @@ Result<path> read_path(const YamlNode& node, const path& folder) {
   if (text.starts_with('~') || text.starts_with('$') || text.contains("${")) {
     return fail_at(node, "~ and $ are not expanded in {:?}; write the path in full", text);
   }
+  if (!node.quoted && (text.contains(" /") || text.contains(" ./") || text.contains(" ../"))) {
+    return fail_at(node, "{:?} looks like several paths; make each an item of a list, or quote it if it is one", text);
+  }
   const path resolved = (folder / text).lexically_normal();
   return resolved.has_filename() ? resolved : resolved.parent_path();
 }

@@ -34,7 +34,9 @@ class TreeBuilder final : public YAML::EventHandler {
   YamlNode take_root() { return std::move(root_).value_or(YamlNode{.where = where(YAML::Mark())}); }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    if (root_) throw Refusal(mark, "a second YAML document starts here; keep one, and check for a stray --- or comma");
+    if (root_)
+      throw Refusal(mark,
+                    "a second YAML document starts here; check for a stray --- or comma, or an indented first line");
   }
   void OnDocumentEnd() override {}
 
@@ -166,8 +168,8 @@ Result<YamlNode> parse_yaml(const std::string& bytes, std::string_view file_name
     return fail(Errc::invalid_argument, "{}: {}", builder.where(refusal.mark), refusal.msg);
   } catch (const YAML::Exception& error) {
     return fail(Errc::invalid_argument,
-                "{}: not valid YAML ({}); indent with spaces, close every bracket, and quote values that hold any of "
-                "[]{{}}:#*",
+                "{}: not valid YAML: {:?}; check for tabs, no-break spaces, uneven indents and open brackets, and "
+                "quote values that hold any of []{{}}:#*`",
                 builder.where(error.mark), error.msg);
   }
   return builder.take_root();

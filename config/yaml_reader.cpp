@@ -45,7 +45,11 @@ std::string list_keys(std::initializer_list<Field> fields) {
 Result<std::string> read_text(const YamlNode& node) {
   std::string text(trim(node.text));
   if (node.kind != Kind::scalar || text.empty()) return fail_with_wrong_kind(node, "a single value");
-  // yaml-cpp lets a quote that is never closed run on to the end of the file.
+  // yaml-cpp lets a quote that is never closed swallow the rest of the file.
+  if (text.contains(": ")) return fail_at(node, "{} runs on into other keys; close its quote", describe(node));
+  if (text.starts_with("“") || text.starts_with("‘")) {
+    return fail_at(node, "{} has typographic quotes; use plain ones", describe(node));
+  }
   if (std::ranges::any_of(text, [](unsigned char c) { return std::iscntrl(c); })) {
     return fail_at(node, "{} holds a line break or another control character", describe(node));
   }

@@ -23,7 +23,7 @@ std::unexpected<Error> fail_at(const YamlNode& node, fmt::format_string<Argument
   return fail(Errc::invalid_argument, "{}: {}", node.where, fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
-// One line that is not empty.
+// One line, trimmed and not empty, that shows no sign of a mistyped quote.
 Result<std::string> read_text(const YamlNode& node);
 
 // The one of `choices` that the node names, in any letter case.

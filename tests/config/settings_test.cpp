@@ -115,6 +115,15 @@ TEST_F(SettingsTest, AListWithoutItsBracketsIsNotTakenForOnePath) {
   EXPECT_THAT(mistake_in("tiers:\n  nvme:\n    drives:\n      /mnt/a\n      /mnt/b"), HasSubstr("one item or several"));
 }
 
+TEST_F(SettingsTest, AMissingCommaDoesNotJoinTwoDrives) {
+  EXPECT_THAT(mistake_in("tiers: {nvme: {drives: [/mnt/a /mnt/b]}}"), HasSubstr("looks like several paths"));
+}
+
+TEST_F(SettingsTest, AMistypedQuoteDoesNotBecomePartOfAName) {
+  EXPECT_THAT(mistake_in("node:\n  name: 's1\nthreads: 2\n"), HasSubstr("close its quote"));
+  EXPECT_THAT(mistake_in("node: {rack: “r1”}"), HasSubstr("typographic quotes"));
+}
+
 TEST_F(SettingsTest, ACacheOfZeroIsNotAnUnsetOne) { EXPECT_EQ(load("cache: {size: 0}")->cache_bytes, 0); }
 
 TEST_F(SettingsTest, ListensOnAllInterfacesOrOnIpv6) {
@@ -137,7 +146,7 @@ TEST_F(SettingsTest, RefusesAKeyGivenTwice) {
 TEST_F(SettingsTest, RefusesAValueOfTheWrongKind) {
   EXPECT_EQ(mistake_in("threads: [1]"), "cairn.yaml:1: \"threads\" takes a single value, but has a list");
   EXPECT_EQ(mistake_in("region:\nthreads: 1"), "cairn.yaml:1: \"region\" takes a single value, but has nothing");
-  EXPECT_EQ(mistake_in("cache: 2GB"), "cairn.yaml:1: \"cache\" takes `key: value` pairs (size), but has \"2GB\"");
+  EXPECT_EQ(mistake_in("cache: 2GB"), R"(cairn.yaml:1: "cache" takes `key: value` pairs (size), but has "2GB")");
   EXPECT_EQ(mistake_in("domains: {a: b}"), "cairn.yaml:1: \"domains\" takes a list, but has a section");
   EXPECT_THAT(mistake_in("- listen"), StartsWith("cairn.yaml:1: expected `key: value` pairs"));
 }
