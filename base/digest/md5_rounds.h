@@ -21,10 +21,13 @@ using Vector4 [[gnu::vector_size(16)]] = uint32_t;
 using Vector8 [[gnu::vector_size(32)]] = uint32_t;
 using Vector16 [[gnu::vector_size(64)]] = uint32_t;
 
-template <class Word>
-inline constexpr size_t kWidth = sizeof(Word) / sizeof(uint32_t);
+inline constexpr size_t kWordBytes = 4;
+inline constexpr size_t kBlockWords = kMd5BlockBytes / kWordBytes;
 
-inline constexpr size_t kBlockWords = kMd5BlockBytes / sizeof(uint32_t);
+// The streams in one Word.
+template <class Word>
+inline constexpr size_t kWidth = sizeof(Word) / kWordBytes;
+
 inline constexpr size_t kSteps = 64;
 
 // Sixteen streams from DRAM outrun the hardware's prefetcher.
@@ -94,6 +97,13 @@ template <size_t Step = 0, class Word, size_t Ways>
   if constexpr (Step + 1 < kSteps) steps<Step + 1>(states, blocks);
 }
 
+// Pinned, or the compiler would move scalars into a vector and back to add them.
+template <class Word>
+[[gnu::always_inline]] inline void add(State<Word>& state, const State<Word>& other) {
+#pragma unroll
+  for (size_t i = 0; i < state.size(); ++i) pin(state[i] += other[i]);
+}
+
 // Exchanges the odd runs of `Run` elements in `upper` with the even runs in `lower`.
 template <size_t Run, class Word, size_t... Index>
 [[gnu::always_inline]] inline void exchange_runs(Word& upper, Word& lower, std::index_sequence<Index...> /*elements*/) {
@@ -147,10 +157,7 @@ template <class Word, size_t Ways>
     const auto before = states;
     steps(states, message);
 #pragma unroll
-    for (size_t i = 0; i < 4 * Ways; ++i) {
-      states[i / 4][i % 4] += before[i / 4][i % 4];
-      pin(states[i / 4][i % 4]);
-    }
+    for (size_t way = 0; way < Ways; ++way) add(states[way], before[way]);
   }
 
   std::memcpy(&elements, &states, sizeof states);

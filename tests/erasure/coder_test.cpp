@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 #include <random>
 #include <thread>
 
@@ -56,7 +55,7 @@ class CoderTest : public testing::Test {
 
   std::vector<int> random_survivors(Code code) {
     std::vector<int> shards(code.shards());
-    std::iota(shards.begin(), shards.end(), 0);
+    for (int shard = 0; shard < code.shards(); ++shard) shards[shard] = shard;
     std::ranges::shuffle(shards, random_);
     shards.resize(code.data_shards);
     return shards;
