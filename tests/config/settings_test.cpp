@@ -161,7 +161,7 @@ TEST_F(SettingsTest, RefusesAValueOutOfRangeAndSaysWhere) {
            {"log: {level: loud}", "one of debug, info, warning, error"},
            {"region: us/east", "is not a region"},
            {"domains: ['*.example.com']", "is not a host name"},
-           {"node: {name: \"a\\nb\"}", "line break"},
+           {R"(node: {name: "a\nb"})", "line break"},
            {"tls: {certificate: cert.pem}", "both a certificate and a key"},
            {"tiers: {nvme: {code: 4}}", "write DATA+PARITY"},
            {"tiers: {nvme: {code: 0+2}}", "write DATA+PARITY"},
