@@ -7,5 +7,6 @@ namespace cairn {
 
 }  // namespace cairn
 
-#define CAIRN_CHECK(...) \
-  (__builtin_expect(static_cast<bool>(__VA_ARGS__), 1) ? void() : ::cairn::check_failed(#__VA_ARGS__, __FILE__, __LINE__))
+#define CAIRN_CHECK(...)                                        \
+  (__builtin_expect(static_cast<bool>(__VA_ARGS__), 1) ? void() \
+                                                       : ::cairn::check_failed(#__VA_ARGS__, __FILE__, __LINE__))

@@ -106,13 +106,14 @@ T take_value(Result<T>& result) {
 }  // namespace detail
 }  // namespace cairn
 
-#define CAIRN_TRY_WITH(leave, ...)                                                        \
-  ({                                                                                      \
-    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wshadow\"");    \
-    auto cairn_result = (__VA_ARGS__);                                                    \
-    _Pragma("clang diagnostic pop");                                                      \
-    if (!cairn_result) [[unlikely]] leave std::unexpected(std::move(cairn_result.error())); \
-    ::cairn::detail::take_value(cairn_result);                                            \
+#define CAIRN_TRY_WITH(leave, ...)                                                     \
+  ({                                                                                   \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wshadow\""); \
+    auto cairn_result = (__VA_ARGS__);                                                 \
+    _Pragma("clang diagnostic pop");                                                   \
+    if (!cairn_result) [[unlikely]]                                                    \
+      leave std::unexpected(std::move(cairn_result.error()));                          \
+    ::cairn::detail::take_value(cairn_result);                                         \
   })
 
 // The value of a Result; on an error, the enclosing coroutine returns that error.
