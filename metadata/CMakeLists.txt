@@ -1,0 +1,1 @@
+cairn_layer(PUBLIC cairn_base Boost::headers PRIVATE ${ROCKSDB_LIBRARY})

@@ -1,0 +1,193 @@
+#include "metadata/rocks/rocks_engine.h"
+
+#include <rocksdb/db.h>
+
+#include <mutex>
+
+#include "base/async/thread_pool.h"
+#include "base/file.h"
+#include "metadata/rocks/log_file_system.h"
+#include "metadata/rocks/options.h"
+#include "metadata/tables.h"
+
+namespace cairn::metadata {
+namespace {
+
+constexpr size_t kReadThreads = 8;
+
+// A longer scan, or one that meets more deleted keys, would hold the event loop up for too long.
+constexpr size_t kMaxRowsOnLoop = 64;
+constexpr uint64_t kMaxSkippedOnLoop = 256;
+
+// RocksDB passes over a zeroed stretch of its log in silence and goes on with the records after it. Each write sets one
+// of these keys to its number and adds 1 to the other, so they differ after any such gap.
+const std::string last_write_key = std::string(kEndOfTables) + "last";
+const std::string write_count_key = std::string(kEndOfTables) + "count";
+
+enum class Blocking { forbidden, allowed };
+
+// A stored value is its revision, then the caller's bytes.
+Revision revision_in(const rocksdb::Slice& stored) { return load_big_endian<Revision>(stored.ToStringView()); }
+std::string_view value_in(const rocksdb::Slice& stored) { return stored.ToStringView().substr(sizeof(Revision)); }
+
+class RocksEngine final : public Engine {
+ public:
+  RocksEngine(rocksdb::DB* database, ThreadPool& readers) : database_(database), readers_(readers) { publish(); }
+
+  Task<Result<Row>> get(std::string_view key) override {
+    Row row;
+    rocksdb::Status status = read_row(key, Blocking::forbidden, row);
+    if (status.IsIncomplete()) status = co_await readers_.run([&] { return read_row(key, Blocking::allowed, row); });
+    CAIRN_TRY(checked(status));
+    co_return row;
+  }
+
+  Task<Result<std::vector<Page>>> scan_together(std::span<const Range> ranges, size_t limit) override {
+    std::vector<Page> pages;
+    const auto read = [&](Blocking blocking) { return read_pages(ranges, limit, blocking, pages); };
+    rocksdb::Status status = limit <= kMaxRowsOnLoop ? read(Blocking::forbidden) : rocksdb::Status::Incomplete();
+    if (status.IsIncomplete()) status = co_await readers_.run([&] { return read(Blocking::allowed); });
+    CAIRN_TRY(checked(status));
+    co_return pages;
+  }
+
+  Task<Result<void>> write(std::span<const Change> changes) override {
+    return writer_.run([this, changes] { return write_now(changes); });
+  }
+
+  void publish() override {
+    std::shared_ptr<const rocksdb::Snapshot> snapshot(
+        database_->GetSnapshot(), [this](const rocksdb::Snapshot* done) { database_->ReleaseSnapshot(done); });
+    const std::scoped_lock lock(mutex_);
+    published_.swap(snapshot);
+  }
+
+  Result<void> check_for_gaps() {
+    writes_ = CAIRN_TRY_SYNC(read_number(last_write_key));
+    if (CAIRN_TRY_SYNC(read_number(write_count_key)) == writes_) return {};
+    return fail(Errc::corrupt, "{} has a gap in its log", database_->GetName());
+  }
+
+ private:
+  struct View {
+    std::shared_ptr<const rocksdb::Snapshot> snapshot;
+    rocksdb::ReadOptions options = {};
+  };
+
+  View view(Blocking blocking) const {
+    const std::scoped_lock lock(mutex_);
+    View view{published_};
+    view.options.snapshot = view.snapshot.get();
+    if (blocking == Blocking::forbidden) {
+      view.options.read_tier = rocksdb::kBlockCacheTier;
+      view.options.max_skippable_internal_keys = kMaxSkippedOnLoop;
+    }
+    return view;
+  }
+
+  rocksdb::Status read_row(std::string_view key, Blocking blocking, Row& row) const {
+    rocksdb::PinnableSlice stored;
+    const rocksdb::Status status =
+        database_->Get(view(blocking).options, database_->DefaultColumnFamily(), key, &stored);
+    if (status.ok()) row = {revision_in(stored), std::string(value_in(stored))};
+    return status.IsNotFound() ? rocksdb::Status::OK() : status;
+  }
+
+  rocksdb::Status read_pages(std::span<const Range> ranges, size_t limit, Blocking blocking,
+                             std::vector<Page>& pages) const {
+    View from = view(blocking);
+    pages.clear();
+    for (const Range& range : ranges) {
+      Page& page = pages.emplace_back();
+      if (range.begin >= range.end) continue;
+      const rocksdb::Slice end(range.end);
+      from.options.iterate_upper_bound = &end;
+      const std::unique_ptr<rocksdb::Iterator> row(database_->NewIterator(from.options));
+      for (row->Seek(range.begin); row->Valid(); row->Next()) {
+        page.add(row->key().ToStringView(), revision_in(row->value()), value_in(row->value()));
+        page.more = page.full(limit);
+        if (page.more) break;
+      }
+      if (!row->status().ok()) return row->status();
+    }
+    return rocksdb::Status::OK();
+  }
+
+  Result<uint64_t> read_number(const std::string& key) const {
+    std::string stored;
+    const rocksdb::Status status = database_->Get({}, key, &stored);
+    if (status.IsNotFound()) return 0;
+    CAIRN_TRY_SYNC(checked(status));
+    return load_big_endian<uint64_t>(stored);
+  }
+
+  Result<void> write_now(std::span<const Change> changes) {
+    batch_.Clear();
+    for (const Change& change : changes) {
+      const rocksdb::Slice key(change.key);
+      if (change.revision == kAbsent) {
+        CAIRN_TRY_SYNC(checked(batch_.Delete(key)));
+        continue;
+      }
+      const std::string revision = big_endian(change.revision);
+      const std::array<rocksdb::Slice, 2> stored{revision, change.value};
+      CAIRN_TRY_SYNC(checked(batch_.Put({&key, 1}, {stored.data(), stored.size()})));
+    }
+    CAIRN_TRY_SYNC(checked(batch_.Put(last_write_key, big_endian(++writes_))));
+    CAIRN_TRY_SYNC(checked(batch_.Merge(write_count_key, big_endian(uint64_t{1}))));
+    rocksdb::WriteOptions durably;
+    durably.sync = true;
+    return checked(database_->Write(durably, &batch_));
+  }
+
+  Result<void> checked(const rocksdb::Status& status) const {
+    if (status.ok()) return {};
+    return fail(status.IsCorruption() ? Errc::corrupt : Errc::io, "{}: {}", database_->GetName(), status.ToString());
+  }
+
+  std::unique_ptr<rocksdb::DB> database_;
+  ThreadPool& readers_;
+  rocksdb::WriteBatch batch_;
+  uint64_t writes_ = 0;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const rocksdb::Snapshot> published_;
+  ThreadPool writer_{1};
+};
+
+Result<std::shared_ptr<Engine>> open_now(rocksdb::Options options, const std::filesystem::path& folder, OpenMode mode,
+                                         ThreadPool& readers) {
+  if (mode == OpenMode::create) {
+    std::error_code error;
+    std::filesystem::remove_all(folder, error);
+    if (error) return fail_with_errno(error.value(), "cannot clear " + folder.string());
+    CAIRN_TRY_SYNC(ensure_folder(folder));
+    options.create_if_missing = true;
+  }
+  rocksdb::DB* database = nullptr;
+  const rocksdb::Status status = mode == OpenMode::read_only ? rocksdb::DB::OpenForReadOnly(options, folder, &database)
+                                                             : rocksdb::DB::Open(options, folder, &database);
+  if (!status.ok()) return fail(Errc::corrupt, "cannot open {}: {}", folder.string(), status.ToString());
+  auto engine = std::make_shared<RocksEngine>(database, readers);
+  CAIRN_TRY_SYNC(engine->check_for_gaps());
+  return engine;
+}
+
+}  // namespace
+
+struct RocksEngines::Shared {
+  std::shared_ptr<rocksdb::Cache> block_cache;
+  std::unique_ptr<rocksdb::Env> env = rocksdb::NewCompositeEnv(with_prezeroed_logs(rocksdb::FileSystem::Default()));
+  ThreadPool readers{kReadThreads};
+};
+
+RocksEngines::RocksEngines(uint64_t block_cache_bytes)
+    : shared_(new Shared{rocksdb::NewLRUCache(block_cache_bytes, 3)}) {}
+
+RocksEngines::~RocksEngines() = default;
+
+Task<Result<std::shared_ptr<Engine>>> RocksEngines::open(std::filesystem::path folder, OpenMode mode) {
+  co_return co_await shared_->readers.run(
+      [&] { return open_now(rocks_options(*shared_->env, shared_->block_cache), folder, mode, shared_->readers); });
+}
+
+}  // namespace cairn::metadata
