@@ -1,0 +1,24 @@
+// A blob whose bytes are durable, but which exists only once a batch that it has joined is committed.
+#pragma once
+
+#include "storage/segments/packer.h"
+
+namespace cairn::storage {
+
+// The bytes that `blob` has in each segment.
+std::map<SegmentId, uint64_t> bytes_by_segment(const record::Blob& blob);
+
+// Dropping it uncommitted leaves garbage that the reclaimer frees.
+struct PendingBlob {
+  // Appends bytes that were written to a segment.
+  void add(Written written);
+
+  // Adds the blob's record to `batch`, and the conditions under which its segments still hold it.
+  void join(metadata::Batch& batch) const;
+
+  BlobId id = {};
+  record::Blob record = {};
+  std::vector<std::shared_ptr<SegmentWriter>> segments = {};
+};
+
+}  // namespace cairn::storage

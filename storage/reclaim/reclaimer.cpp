@@ -1,0 +1,178 @@
+#include "storage/reclaim/reclaimer.h"
+
+#include "base/async/future.h"
+#include "base/log.h"
+
+namespace cairn::storage {
+namespace {
+
+using metadata::Batch;
+using metadata::Range;
+
+constexpr size_t kReviewsAtOnce = 32;
+
+// Keeps disk use within 1.2 times the coded size of what is live.
+constexpr double kMaxGarbageShare = 0.15;
+constexpr uint64_t kLeastGarbageBytes = 1_MiB;
+
+// Moving blobs that are about to be deleted is waste, so a segment is weighed once its deletes pause, or at the latest
+// after this many passes.
+constexpr int kQuietPasses = 2;
+constexpr int kMaxPassesWaited = 15;
+
+constexpr int kPassesAfterFailure = 30;
+
+}  // namespace
+
+Reclaimer::Reclaimer(Blobs& blobs)
+    : store_(blobs.shared.store),
+      segments_(blobs.shared.segments),
+      compactor_(blobs),
+      freed_segments_(blobs.shared.metrics.counter("cairn_freed_segments_total", "Segments whose space was freed")) {}
+
+Task<Result<void>> Reclaimer::run_pass() {
+  remembered_ = std::exchange(seen_, {});
+  for (Range rest = Range::with_prefix(review_prefix()); !stopping_;) {
+    const metadata::Page page = CAIRN_TRY(co_await store_.scan(rest, kReviewsAtOnce));
+    std::vector<Task<Result<void>>> steps;
+    steps.reserve(page.size());
+    for (size_t i = 0; i < page.size(); ++i)
+      steps.push_back(step({last_id_in<SegmentId>(page[i].key), page[i].revision}));
+    const std::vector<Result<void>> outcomes = co_await when_all(std::move(steps));
+    for (size_t i = 0; i < page.size(); ++i) note_outcome(last_id_in<SegmentId>(page[i].key), outcomes[i]);
+
+    for (const SegmentId segment : std::exchange(to_compact_, {})) note_outcome(segment, co_await compact(segment));
+    if (!page.more) break;
+    rest.begin = metadata::key_after(page.back().key);
+  }
+  co_return {};
+}
+
+void Reclaimer::note_outcome(SegmentId segment, const Result<void>& outcome) {
+  if (outcome || failed_with(outcome, Errc::conflict)) return;
+  seen_[segment].passes_to_skip = kPassesAfterFailure;
+  static log::Throttle throttle;
+  if (!throttle.allows()) return;
+  log::warning("space cannot be reclaimed yet",
+               {{"segment", fmt::format("{:x}", std::to_underlying(segment))}, {"cause", outcome.error().message}});
+}
+
+Task<Result<void>> Reclaimer::step(Review review) {
+  Memory& memory = seen_[review.id] = remembered_[review.id];
+  if (memory.passes_to_skip > 0) {
+    --memory.passes_to_skip;
+    co_return {};
+  }
+  memory.passes_unchanged =
+      std::exchange(memory.request, review.request) == review.request ? memory.passes_unchanged + 1 : 0;
+
+  review.segment = CAIRN_TRY(co_await metadata::load<record::Segment>(store_, segment_key(review.id)));
+  if (!review.segment.exists()) co_return co_await end_review(review);
+  const SegmentLayout layout = CAIRN_TRY(segments_.layout_of(review.id, review.segment.record));
+  switch (review.segment->state()) {
+    case record::Segment::OPEN:
+      co_return co_await review_open(review, layout, memory);
+    case record::Segment::SEALED:
+      co_return co_await review_sealed(review, layout, memory);
+    case record::Segment::DEAD:
+      co_return co_await remove(review, layout);
+    default:
+      co_return fail(Errc::corrupt, "the segment is in a state that this release does not know");
+  }
+}
+
+Task<Result<void>> Reclaimer::review_open(Review& review, const SegmentLayout& layout, Memory& memory) {
+  const std::optional<uint64_t> rows = segments_.rows_written(review.id);
+  if (!rows) co_return co_await seal(review, layout);
+  if (std::exchange(memory.rows, *rows) != *rows) memory.passes_unchanged = 0;
+  if (review.segment->kind() == record::Segment::PACKED && memory.passes_unchanged == kQuietPasses &&
+      CAIRN_TRY(co_await worth_compacting(layout, *rows))) {
+    segments_.retire(review.id);
+  }
+  co_return {};
+}
+
+Task<Result<void>> Reclaimer::seal(Review& review, const SegmentLayout& layout) {
+  uint64_t longest_bytes = 0;
+  for (int shard = 0; shard < layout.code.shards(); ++shard) {
+    if (layout.drives[shard] == nullptr) continue;
+    longest_bytes =
+        std::max(longest_bytes, (co_await layout.drives[shard]->size_bytes(layout.shard(shard))).value_or(0));
+  }
+  review.segment->set_rows(divide_up(longest_bytes, kBlockBytes));
+  co_return co_await commit_state(review, record::Segment::SEALED);
+}
+
+Task<Result<void>> Reclaimer::review_sealed(Review& review, const SegmentLayout& layout, Memory& memory) {
+  const Range content = Range::with_prefix(content_prefix(review.id));
+  if (CAIRN_TRY(co_await store_.scan(content, 1)).empty()) {
+    Batch batch;
+    batch.require_no_others(content);
+    co_return co_await commit_state(review, record::Segment::DEAD, std::move(batch));
+  }
+  if (memory.passes_unchanged < kQuietPasses && ++memory.passes_waited < kMaxPassesWaited) co_return {};
+  if (review.segment->kind() == record::Segment::PACKED &&
+      CAIRN_TRY(co_await worth_compacting(layout, review.segment->rows()))) {
+    to_compact_.push_back(review.id);
+    co_return {};
+  }
+  memory.passes_waited = 0;
+  co_return co_await end_review(review);
+}
+
+Task<Result<bool>> Reclaimer::worth_compacting(const SegmentLayout& layout, uint64_t rows) {
+  uint64_t live_bytes = 0;
+  CAIRN_TRY(co_await for_each_row(store_, Range::with_prefix(content_prefix(layout.id)), [&](metadata::Page::View row) {
+    live_bytes += load_big_endian<uint64_t>(row.value);
+    return Result<void>();
+  }));
+  const uint64_t total_bytes = layout.payload_bytes(rows);
+  const auto allowed_bytes = static_cast<uint64_t>(kMaxGarbageShare * static_cast<double>(total_bytes));
+  co_return total_bytes > live_bytes + std::max(allowed_bytes, kLeastGarbageBytes);
+}
+
+Task<Result<void>> Reclaimer::compact(SegmentId segment) {
+  while (!stopping_ && CAIRN_TRY(co_await compactor_.move_some(segment))) continue;
+  co_return {};
+}
+
+Task<Result<void>> Reclaimer::remove(const Review& review, const SegmentLayout& layout) {
+  if (segments_.pinned(review.id)) co_return {};
+  std::vector<Task<Result<void>>> removals;
+  bool awaits_drive = false;
+  for (int shard = 0; shard < layout.code.shards(); ++shard) {
+    if (layout.drives[shard] != nullptr) {
+      removals.push_back(layout.drives[shard]->remove(layout.shard(shard)));
+    } else {
+      awaits_drive |= segments_.tier().has_member(DriveId{review.segment->drives(shard)});
+    }
+  }
+  CAIRN_TRY(co_await all_succeed(std::move(removals)));
+  if (awaits_drive) co_return fail(Errc::unavailable, "one of its shards is on a drive that is missing");
+
+  Batch batch;
+  batch.require(segment_key(review.id), review.segment.revision);
+  batch.erase(segment_key(review.id));
+  batch.erase(review_key(review.id));
+  CAIRN_TRY(co_await store_.commit(std::move(batch)));
+  freed_segments_.Increment();
+  co_return {};
+}
+
+Task<Result<void>> Reclaimer::commit_state(Review& review, record::Segment::State state, Batch batch) {
+  review.segment->set_state(state);
+  batch.require(segment_key(review.id), review.segment.revision);
+  batch.put(segment_key(review.id), review.segment->SerializeAsString());
+  CAIRN_TRY(co_await store_.commit(std::move(batch)));
+  co_return {};
+}
+
+Task<Result<void>> Reclaimer::end_review(const Review& review) {
+  Batch batch;
+  batch.require(review_key(review.id), review.request);
+  batch.erase(review_key(review.id));
+  CAIRN_TRY(co_await store_.commit(std::move(batch)));
+  co_return {};
+}
+
+}  // namespace cairn::storage
