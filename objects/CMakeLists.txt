@@ -1,0 +1,1 @@
+cairn_layer(PUBLIC cairn_storage)

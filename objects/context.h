@@ -1,0 +1,16 @@
+// What the operations on buckets, objects and uploads work with. One for each event loop.
+#pragma once
+
+#include "base/digest/md5_pool.h"
+#include "storage/blobs/blobs.h"
+
+namespace cairn::objects {
+
+struct Context {
+  metadata::Store& store;
+  metadata::IdSource& ids;
+  storage::Blobs& blobs;
+  Md5Pool& md5;
+};
+
+}  // namespace cairn::objects
