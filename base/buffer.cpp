@@ -8,7 +8,7 @@
 namespace cairn {
 namespace {
 
-// The allocator is the pool: it keeps freed pages for reuse (see cli/allocator.cpp).
+// The allocator is the pool: it keeps freed pages for reuse (see malloc_conf in cli/main.cpp).
 struct Memory {
   Memory(size_t bytes, std::move_only_function<void()> release)
       : start(bytes % kIoAlignment == 0 ? std::aligned_alloc(kIoAlignment, bytes) : std::malloc(bytes)),

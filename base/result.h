@@ -71,6 +71,7 @@ enum class Errc {
 
   // Administration.
   no_such_user,
+  unauthorized,
   user_already_exists,
   user_owns_buckets,
 };

@@ -2,7 +2,7 @@
 
 namespace cairn::objects {
 
-Digests::Digests(Md5Pool& pool, std::optional<ChecksumAlgorithm> chosen) : md5_(pool) {
+Digests::Digests(Md5Pool& pool, std::optional<ChecksumAlgorithm> chosen) : md5_(pool), algorithm_(chosen) {
   if (chosen && chosen != ChecksumAlgorithm::crc64nvme) chosen_.emplace(*chosen);
 }
 
@@ -18,7 +18,7 @@ Task<record::Content> Digests::finish() {
   content.set_size(size_bytes_);
   content.set_md5(co_await md5_.finish());
   content.set_crc64nvme(crc64_.finish());
-  if (chosen_) set_checksum(content, {chosen_->algorithm(), chosen_->finish()});
+  if (algorithm_) set_checksum(content, {*algorithm_, chosen_ ? chosen_->finish() : content.crc64nvme()});
   co_return content;
 }
 

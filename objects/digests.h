@@ -19,7 +19,8 @@ class Digests {
  private:
   Md5Stream md5_;
   Checksummer crc64_{ChecksumAlgorithm::crc64nvme};
-  std::optional<Checksummer> chosen_;
+  std::optional<ChecksumAlgorithm> algorithm_;
+  std::optional<Checksummer> chosen_;  // unless that is the CRC-64
   uint64_t size_bytes_ = 0;
 };
 

@@ -126,7 +126,6 @@ Task<Result<record::Version>> copy_object(Context& context, const Object& source
 
 Task<Result<VersionId>> set_object_tags(Context& context, ObjectName name, std::optional<VersionId> id,
                                         const Pairs& tags) {
-  CAIRN_TRY(check_tags(tags, kMaxObjectTags));
   co_return co_await retry_on_conflict([&] { return try_set_tags(context, name, id, tags); });
 }
 

@@ -60,6 +60,7 @@ constexpr auto kErrors = std::to_array<std::pair<Errc, S3Error>>({
     {Errc::request_timeout, {400, "RequestTimeout"}},
     {Errc::signature_does_not_match, {403, "SignatureDoesNotMatch"}},
     {Errc::no_such_user, {404, "NoSuchEntity"}},
+    {Errc::unauthorized, {401, "Unauthorized"}},
     {Errc::user_already_exists, {409, "EntityAlreadyExists"}},
     {Errc::user_owns_buckets, {409, "DeleteConflict"}},
 });

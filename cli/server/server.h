@@ -1,0 +1,21 @@
+// Assembles a server from its layers, and runs it.
+#pragma once
+
+#include "config/settings.h"
+#include "storage/local/local_store.h"
+
+namespace cairn::cli {
+
+struct ServerPlan {
+  config::Settings settings = {};
+  storage::LocalStore::Formatting formatting = storage::LocalStore::Formatting::if_all_empty;
+  bool salvage = false;
+};
+
+// Returns after SIGTERM or SIGINT, once the requests under way have been answered.
+Result<void> run_server(const ServerPlan& plan);
+
+// Returns a description of the new store.
+Result<std::string> format_store(const ServerPlan& plan);
+
+}  // namespace cairn::cli

@@ -1,0 +1,1 @@
+cairn_layer(PUBLIC cairn_objects cairn_wire PRIVATE Boost::json)

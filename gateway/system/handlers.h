@@ -1,0 +1,18 @@
+// cairn's own endpoints, under /-/. Bodies are JSON, and errors are S3's.
+#pragma once
+
+#include "gateway/call.h"
+
+namespace cairn::gateway {
+
+// monitoring.cpp
+Task<Result<void>> report_health(Call& call);
+Task<Result<void>> report_readiness(Call& call);
+Task<Result<void>> report_metrics(Call& call);
+
+// user_admin.cpp
+Task<Result<void>> add_user(Call& call);
+Task<Result<void>> list_users(Call& call);
+Task<Result<void>> remove_user(Call& call);
+
+}  // namespace cairn::gateway
