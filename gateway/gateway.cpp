@@ -44,6 +44,8 @@ Task<> send_error(Call& call, const Route* route, const Error& error) {
                                     {"request_id", call.request_id},
                                     {"cause", error.message}});
   }
+  // A wrong Content-Length looks like this, and would leave the rest of the body to be taken for the next request.
+  if (error.code == Errc::bad_digest || error.code == Errc::content_sha256_mismatch) call.connection.close_when_idle();
   if (call.connection.status() != 0) co_return;  // too late: the connection is aborted instead
 
   wire::XmlWriter xml = wire::error_document(kind.name, error.message, call.request_id);

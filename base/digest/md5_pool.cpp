@@ -11,19 +11,17 @@ constexpr size_t kLeastPooledBytes = 16_KiB;
 // How far the lanes advance before a waiting stream may join them.
 constexpr size_t kStepBytes = 64_KiB;
 
+constexpr std::chrono::milliseconds kMaxWaitForCompany{20};
+
 void compress_here(Md5State& state, ConstBytes blocks) {
   const Md5Lane lane{&state, blocks.data()};
   md5_compress({&lane, 1}, blocks.size() / kMd5BlockBytes);
 }
 
-// Owns the state and the bytes, because a failed upload drops its stream without waiting.
-Task<> compress_owned(Md5Pool& pool, std::shared_ptr<Md5State> state, Slice blocks) {
-  co_await pool.compress(*state, blocks.bytes);
-}
-
 }  // namespace
 
 Md5Pool::Md5Pool(size_t threads) {
+  const std::scoped_lock lock(mutex_);
   for (size_t i = 0; i < threads; ++i) threads_.emplace_back([this] { work(); });
 }
 
@@ -33,9 +31,10 @@ Md5Pool::~Md5Pool() {
   work_arrived_.notify_all();
 }
 
-Task<> Md5Pool::compress(Md5State& state, ConstBytes blocks) {
-  if (threads_.empty()) co_return compress_here(state, blocks);
-  Job job{&state, blocks};
+// Owns the state and the bytes, because a failed upload drops its stream without waiting.
+Task<> Md5Pool::compress(std::shared_ptr<Md5State> state, Slice blocks) {
+  if (threads_.empty()) co_return compress_here(*state, blocks.bytes);
+  Job job{state.get(), blocks.bytes, std::chrono::steady_clock::now() + kMaxWaitForCompany};
   co_await suspend([&](std::coroutine_handle<> caller) {
     job.waker = Waker(caller);
     {
@@ -44,6 +43,15 @@ Task<> Md5Pool::compress(Md5State& state, ConstBytes blocks) {
     }
     work_arrived_.notify_one();
   });
+}
+
+void Md5Pool::hurry(const Md5State& state) {
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto job = std::ranges::find(jobs_, &state, &Job::state);
+    if (job != jobs_.end()) (*job)->due = Instant::min();
+  }
+  work_arrived_.notify_all();
 }
 
 void Md5Pool::work() {
@@ -56,6 +64,10 @@ void Md5Pool::work() {
       ++idle_threads_;
       work_arrived_.wait(lock);
       --idle_threads_;
+      continue;
+    }
+    if (const Instant start = start_time(mine); start > std::chrono::steady_clock::now()) {
+      work_arrived_.wait_until(lock, start);
       continue;
     }
     lock.unlock();
@@ -81,6 +93,11 @@ void Md5Pool::claim_jobs(std::vector<Job*>& mine) {
     (*job)->running = true;
     mine.push_back(*job);
   }
+}
+
+Instant Md5Pool::start_time(std::span<Job* const> mine) const {
+  if (mine.size() >= std::min(kMd5MaxLanes, streams_ / threads_.size())) return Instant::min();
+  return std::ranges::min(mine, {}, &Job::due)->due;
 }
 
 void Md5Pool::retire_finished(std::vector<Job*>& mine) {
@@ -110,16 +127,25 @@ Task<> Md5Stream::update(Slice piece) {
   }
   // One piece waits behind the one being hashed, so that a lone stream's thread never idles.
   co_await settle(1);
-  under_way_.emplace_back(compress_owned(pool_, state_, piece.part(0, whole_bytes)));
+  if (!std::exchange(counted_by_pool_, true)) ++pool_.streams_;
+  under_way_.emplace_back(pool_.compress(state_, piece.part(0, whole_bytes)));
 }
 
 Task<std::string> Md5Stream::finish() {
   co_await settle(0);
+  leave_pool();
   co_return md5_finish(*state_, bytes_of(partial_block_), total_bytes_);
 }
 
 Task<> Md5Stream::settle(size_t pieces_left) {
-  for (; under_way_.size() > pieces_left; under_way_.pop_front()) co_await under_way_.front();
+  for (; under_way_.size() > pieces_left; under_way_.pop_front()) {
+    if (!under_way_.front().await_ready()) pool_.hurry(*state_);
+    co_await under_way_.front();
+  }
+}
+
+void Md5Stream::leave_pool() {
+  if (std::exchange(counted_by_pool_, false)) --pool_.streams_;
 }
 
 }  // namespace cairn

@@ -17,6 +17,9 @@ namespace asio = boost::asio;
 
 constexpr unsigned kRingEntries = 256;
 
+// This much keeps the drives busy while the loop prepares more, so it does not wait for the end of the turn.
+constexpr uint64_t kEnoughToSubmitBytes = 1 << 20;
+
 // One event loop's io_uring. Calls made in one turn of the loop are submitted together.
 class Ring final : public asio::execution_context::service {
  public:
@@ -39,6 +42,8 @@ class Ring final : public asio::execution_context::service {
     describe(call, entry);
     io_uring_sqe_set_data(entry, &pending);
     ++under_way_;
+    unsubmitted_bytes_ += call.bytes;
+    if (unsubmitted_bytes_ >= kEnoughToSubmitBytes) submit();
     submit_soon();
   }
 
@@ -65,6 +70,7 @@ class Ring final : public asio::execution_context::service {
   }
 
   void submit() {
+    unsubmitted_bytes_ = 0;
     const int submitted = io_uring_submit(&ring_);
     CAIRN_CHECK(submitted >= 0 || submitted == -EAGAIN || submitted == -EBUSY || submitted == -EINTR);
   }
@@ -107,6 +113,7 @@ class Ring final : public asio::execution_context::service {
   io_uring ring_{};
   asio::posix::basic_stream_descriptor<asio::io_context::executor_type> completions_;
   size_t under_way_ = 0;
+  uint64_t unsubmitted_bytes_ = 0;
   bool submitting_ = false;
   bool watching_ = false;
 };

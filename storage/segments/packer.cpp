@@ -16,17 +16,20 @@ Task<Result<Written>> Packer::write(Slice piece) {
   co_await suspend([&](std::coroutine_handle<> caller) {
     waiter.waker = Waker(caller);
     waiting_.push_back(&waiter);
-    if (!std::exchange(writing_, true)) spawn(write_waiting());
+    waiting_bytes_ += waiter.piece.size();
+    for (Lane& lane : lanes_) {
+      if (waiting_bytes_ >= lane.least_bytes && !std::exchange(lane.writing, true)) spawn(write_waiting(lane));
+    }
   });
   co_return std::move(waiter.outcome);
 }
 
-Task<> Packer::write_waiting() {
-  while (!waiting_.empty()) {
+Task<> Packer::write_waiting(Lane& lane) {
+  while (waiting_bytes_ >= lane.least_bytes) {
     const std::vector<Waiter*> waiters = take_stripe();
     Slices pieces;
     for (const Waiter* waiter : waiters) pieces.push_back(waiter->piece);
-    const Result<Written> stripe = co_await write_stripe(pieces);
+    const Result<Written> stripe = co_await write_stripe(lane, pieces);
 
     uint64_t offset_bytes = 0;
     for (Waiter* waiter : waiters) {
@@ -39,7 +42,7 @@ Task<> Packer::write_waiting() {
       waiter->waker.wake();
     }
   }
-  writing_ = false;
+  lane.writing = false;
 }
 
 std::vector<Packer::Waiter*> Packer::take_stripe() {
@@ -48,26 +51,27 @@ std::vector<Packer::Waiter*> Packer::take_stripe() {
     bytes += waiting_.front()->piece.size();
     if (bytes > kMaxStripeBytes && !waiters.empty()) break;
     waiters.push_back(waiting_.front());
+    waiting_bytes_ -= waiters.back()->piece.size();
   }
   return waiters;
 }
 
-Task<Result<Written>> Packer::write_stripe(std::span<const Slice> pieces) {
+Task<Result<Written>> Packer::write_stripe(Lane& lane, std::span<const Slice> pieces) {
   for (int attempt = 1;; ++attempt) {
-    auto segment = CAIRN_TRY(co_await open_segment());
+    auto segment = CAIRN_TRY(co_await open_segment(lane));
     auto extent = co_await segment->append(pieces, Flush::now, stripe_budget_);
     if (extent) co_return Written{std::move(*extent), std::move(segment)};
     if (attempt == kMaxAttempts || failed_with(extent, Errc::overloaded)) co_return std::unexpected(extent.error());
   }
 }
 
-Task<Result<std::shared_ptr<SegmentWriter>>> Packer::open_segment() {
-  if (auto segment = segment_.lock()) {
+Task<Result<std::shared_ptr<SegmentWriter>>> Packer::open_segment(Lane& lane) {
+  if (auto segment = lane.segment.lock()) {
     if (segment->sound() && segment->layout().payload_bytes(segment->rows()) < kSegmentBytes) co_return segment;
     segments_.retire(segment->layout().id);
   }
   auto segment = CAIRN_TRY(co_await segments_.open({record::Segment::PACKED, kSegmentBytes, use_reserve_}));
-  segment_ = segment;
+  lane.segment = segment;
   co_return segment;
 }
 

@@ -1,6 +1,7 @@
 // Writes small pieces of many blobs in shared stripes. Used from one event loop.
 #pragma once
 
+#include <array>
 #include <deque>
 
 #include "storage/segments/segments.h"
@@ -29,17 +30,24 @@ class Packer {
     Waker waker = {};
   };
 
-  Task<> write_waiting();
+  // Writes one stripe at a time to its own segment.
+  struct Lane {
+    uint64_t least_bytes;  // that must be waiting for it to write
+    std::weak_ptr<SegmentWriter> segment = {};
+    bool writing = false;
+  };
+
+  Task<> write_waiting(Lane& lane);
   std::vector<Waiter*> take_stripe();
-  Task<Result<Written>> write_stripe(std::span<const Slice> pieces);
-  Task<Result<std::shared_ptr<SegmentWriter>>> open_segment();
+  Task<Result<Written>> write_stripe(Lane& lane, std::span<const Slice> pieces);
+  Task<Result<std::shared_ptr<SegmentWriter>>> open_segment(Lane& lane);
 
   Segments& segments_;
   Budget& stripe_budget_;
   bool use_reserve_;
-  std::weak_ptr<SegmentWriter> segment_;
+  std::array<Lane, 2> lanes_{{{1}, {1_MiB}}};  // under load, one codes a stripe while the other's is written
   std::deque<Waiter*> waiting_;
-  bool writing_ = false;
+  uint64_t waiting_bytes_ = 0;
 };
 
 }  // namespace cairn::storage

@@ -121,6 +121,8 @@ def test_url_encoding_covers_keys_prefixes_and_markers(spaced, query, marker, ex
     query = query | {"encoding-type": "url", "prefix": "a +/", "delimiter": "/", "max-keys": 3, marker: "a +/0%"}
     expected = expected | {"Prefix": "a +/", "CommonPrefixes/Prefix": "a +/2 +/", "EncodingType": "url"}
     xml = spaced.get(query=query).ok().xml
+    if marker == "marker":  # boto3 does not decode the prefix of a version 1 listing
+        assert xml.findtext("Prefix") == expected.pop("Prefix")
     assert {path: unquote_plus(xml.findtext(path)) for path in expected} == expected
 
 

@@ -53,11 +53,14 @@ def test_without_drives_it_uses_cairn_data(new_server):
     assert (server.folder / "cairn-data" / "label").exists()
 
 
-def test_a_drive_folder_must_exist(new_server):
+def test_folders_are_made_for_a_new_store_but_never_for_a_missing_drive(new_server):
     server = new_server()
     server.drives[3].rmdir()
-    assert str(server.drives[3]) in server.refusal()
-    assert fingerprint(server.drives) == {}
+    server.start().stop()
+    assert (server.drives[3] / "label").exists()
+    server.drives[3].rename(server.folder / "unplugged")
+    assert f"the drive that was at {server.drives[3]} is missing" in server.start().banner()
+    assert not server.drives[3].exists()
 
 
 def test_a_folder_with_other_files_is_not_formatted(new_server):
