@@ -10,6 +10,10 @@
 
 namespace cairn {
 
+inline std::unexpected<Error> sha256_mismatch() {
+  return fail(Errc::content_sha256_mismatch, "the body does not match x-amz-content-sha256");
+}
+
 class ByteSource {
  public:
   virtual ~ByteSource() = default;
@@ -22,6 +26,10 @@ class ByteSource {
 
   // True once every byte has been read and whatever vouches for them has been checked.
   virtual bool ended() const = 0;
+
+  // Before the first read, a reader that can hash many streams at once may take over the checking of a SHA-256. If
+  // this returns the digest, the source no longer checks it, and the reader must refuse bytes that have another.
+  virtual std::optional<std::string> hand_over_sha256() { return std::nullopt; }
 };
 
 }  // namespace cairn

@@ -52,6 +52,12 @@ Task<Result<Reading>> start_reading(Context& context, const record::Version& ver
   co_return Reading{std::move(reader), std::move(first)};
 }
 
+// Whole blobs can be shared, but not runs of small ones: copies of copies could double their number each time.
+bool can_share(std::span<const storage::BlobRange> ranges, uint64_t length) {
+  return ranges.size() <= length / kMinPartBytes + 1 &&
+         std::ranges::all_of(ranges, [](const storage::BlobRange& range) { return range.length == range.blob_bytes; });
+}
+
 // Bytes that are gone mean a race with a writer, unless their version is still there.
 Task<Error> explain_absence(Context& context, const Object& object) {
   const auto state = co_await KeyState::read(context.store, object.name);
@@ -75,7 +81,7 @@ void NewContent::join(Transaction& transaction) const {
 Task<Result<NewContent>> receive(Context& context, ByteSource& source, std::optional<ChecksumAlgorithm> algorithm) {
   CAIRN_TRY(check_upload_size(source.declared_bytes().value_or(0)));
   Intake intake(source, context.blobs.upload_budget);
-  Digests digests(context.md5, algorithm);
+  Digests digests(context.hashes, algorithm, source.hand_over_sha256());
   storage::BlobWriter writer(context.blobs, source.declared_bytes());
   uint64_t size_bytes = 0;
   while (true) {
@@ -85,10 +91,10 @@ Task<Result<NewContent>> receive(Context& context, ByteSource& source, std::opti
     co_await digests.update(piece);
     CAIRN_TRY(co_await writer.append(std::move(piece), source.ended()));
   }
-  if (size_bytes == 0) co_return NewContent{co_await digests.finish()};
+  if (size_bytes == 0) co_return NewContent{CAIRN_TRY(co_await digests.finish())};
 
   storage::PendingBlob blob = CAIRN_TRY(co_await writer.finish());
-  record::Content content = co_await digests.finish();
+  record::Content content = CAIRN_TRY(co_await digests.finish());
   add_blob(content, blob.id, size_bytes);
   co_return NewContent{std::move(content), std::move(blob)};
 }
@@ -110,7 +116,7 @@ Task<Result<NewContent>> excerpt(Context& context, const Object& object, uint64_
     co_return NewContent{run.parts.front()};
 
   const auto ranges = blob_ranges(run, offset, length);
-  if (std::ranges::any_of(ranges, [](const storage::BlobRange& range) { return range.length < range.blob_bytes; })) {
+  if (!can_share(ranges, length)) {
     StoredSource source(CAIRN_TRY(co_await read(context, object, offset, length)), length);
     co_return co_await receive(context, source, algorithm);
   }
@@ -122,7 +128,7 @@ Task<Result<NewContent>> excerpt(Context& context, const Object& object, uint64_
 Task<Result<record::Content>> digest(Context& context, const Object& object, uint64_t offset, uint64_t length,
                                      std::optional<ChecksumAlgorithm> algorithm) {
   Reading reading = CAIRN_TRY(co_await read(context, object, offset, length));
-  Digests digests(context.md5, algorithm);
+  Digests digests(context.hashes, algorithm);
   for (Slices& slices = reading.first; !slices.empty();) {
     for (Slice& slice : std::exchange(slices, {})) co_await digests.update(std::move(slice));
     co_await yield();

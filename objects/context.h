@@ -1,7 +1,7 @@
 // What the operations on buckets, objects and uploads work with. One for each event loop.
 #pragma once
 
-#include "base/digest/md5_pool.h"
+#include "base/digest/hash_pool.h"
 #include "storage/blobs/blobs.h"
 
 namespace cairn::objects {
@@ -10,7 +10,7 @@ struct Context {
   metadata::Store& store;
   metadata::IdSource& ids;
   storage::Blobs& blobs;
-  Md5Pool& md5;
+  HashPools& hashes;
 };
 
 }  // namespace cairn::objects

@@ -15,7 +15,7 @@ bool cpu_has(CpuFeature feature) {
     case CpuFeature::avx2:
       return __builtin_cpu_supports("avx2");
     case CpuFeature::avx512:
-      return __builtin_cpu_supports("avx512f");
+      return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
     case CpuFeature::carry_less_multiply:
       return __builtin_cpu_supports("pclmul");
     case CpuFeature::carry_less_multiply_wide:

@@ -7,28 +7,29 @@
 namespace cairn {
 namespace {
 
-using md5_rounds::compress;
+using md5_rounds::Rounds;
+using vector_lanes::compress;
 
 template <size_t Ways>
-void compress_scalar(std::span<const Md5Lane> lanes, size_t blocks) {
-  compress<uint32_t, Ways>(lanes, blocks);
+void compress_scalar(std::span<const HashLane> lanes, size_t blocks) {
+  compress<Rounds, uint32_t, Ways>(lanes, blocks);
 }
 
 // SSE2 or NEON.
 template <size_t Ways>
-void compress_portable(std::span<const Md5Lane> lanes, size_t blocks) {
-  compress<md5_rounds::Vector4, Ways>(lanes, blocks);
+void compress_portable(std::span<const HashLane> lanes, size_t blocks) {
+  compress<Rounds, vector_lanes::Vector4, Ways>(lanes, blocks);
 }
 
 #ifdef __x86_64__
 template <size_t Ways>
-[[gnu::target("avx2")]] void compress_avx2(std::span<const Md5Lane> lanes, size_t blocks) {
-  compress<md5_rounds::Vector8, Ways>(lanes, blocks);
+[[gnu::target("avx2")]] void compress_avx2(std::span<const HashLane> lanes, size_t blocks) {
+  compress<Rounds, vector_lanes::Vector8, Ways>(lanes, blocks);
 }
 
-[[gnu::target("avx512f"), clang::min_vector_width(512)]] void compress_avx512(std::span<const Md5Lane> lanes,
+[[gnu::target("avx512f"), clang::min_vector_width(512)]] void compress_avx512(std::span<const HashLane> lanes,
                                                                               size_t blocks) {
-  compress<md5_rounds::Vector16, 1>(lanes, blocks);
+  compress<Rounds, vector_lanes::Vector16, 1>(lanes, blocks);
 }
 #endif
 
@@ -48,7 +49,7 @@ constexpr std::array kKernels{
     Md5Kernel{"portable_16", CpuFeature::baseline, 16, compress_portable<4>},
 };
 
-static_assert(kKernels.back().needs == CpuFeature::baseline && kKernels.back().max_lanes == kMd5MaxLanes);
+static_assert(kKernels.back().needs == CpuFeature::baseline && kKernels.back().max_lanes == kMaxHashLanes);
 
 }  // namespace
 

@@ -14,7 +14,7 @@ struct Md5Kernel {
   std::string_view name;
   CpuFeature needs;
   size_t max_lanes;  // fewer take just as long
-  void (*compress)(std::span<const Md5Lane> lanes, size_t blocks);
+  void (*compress)(std::span<const HashLane> lanes, size_t blocks);
 };
 
 // Every kernel in this build. The first that has enough lanes and that the CPU can run is the fastest.

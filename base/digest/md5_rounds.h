@@ -1,37 +1,15 @@
 // MD5's compression function (RFC 1321), written once for any word type. Only md5_kernels.cpp includes it.
-//
-// A Word is uint32_t or a vector of them, with one stream in each element. `Ways` Words are worked on in turn, so that
-// one's instructions fill the cycles in which another waits for a result. Everything here is inlined into its caller
-// and takes on the caller's instruction set; Words go by reference because passing a vector depends on that set.
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <span>
-#include <utility>
-
-#include "base/digest/md5.h"
+#include "base/digest/vector_lanes.h"
 
 namespace cairn::md5_rounds {
 
-using Vector4 [[gnu::vector_size(16)]] = uint32_t;
-using Vector8 [[gnu::vector_size(32)]] = uint32_t;
-using Vector16 [[gnu::vector_size(64)]] = uint32_t;
-
-inline constexpr size_t kWordBytes = 4;
-inline constexpr size_t kBlockWords = kMd5BlockBytes / kWordBytes;
-
-// The streams in one Word.
-template <class Word>
-inline constexpr size_t kWidth = sizeof(Word) / kWordBytes;
+using vector_lanes::Block;
+using vector_lanes::kBlockWords;
+using vector_lanes::pin;
 
 inline constexpr size_t kSteps = 64;
-
-// Sixteen streams from DRAM outrun the hardware's prefetcher.
-inline constexpr size_t kPrefetchBytes = 4 * kMd5BlockBytes;
 
 // floor(2^32 * |sin(step + 1)|).
 inline constexpr std::array<uint32_t, kSteps> kSines = {
@@ -52,21 +30,8 @@ constexpr size_t message_index(size_t step) {
   return by_round[step / 16] % kBlockWords;
 }
 
-// Makes the compiler compute `word` as written. Left alone it reorders sums and puts more of them on the critical path.
-inline void pin(uint32_t& word) { asm("" : "+r"(word)); }
-#ifdef __x86_64__
-inline void pin(Vector4& word) { asm("" : "+x"(word)); }
-[[gnu::target("avx2")]] inline void pin(Vector8& word) { asm("" : "+x"(word)); }
-[[gnu::target("avx512f")]] inline void pin(Vector16& word) { asm("" : "+v"(word)); }
-#else
-inline void pin(Vector4& word) { asm("" : "+w"(word)); }
-#endif
-
 template <class Word>
 using State = std::array<Word, 4>;
-
-template <class Word>
-using Block = std::array<Word, kBlockWords>;
 
 // `b` comes from the step before, so the speed of a stream is the number of operations between `b` and the new `a`.
 // Whatever does not need `b` is done first, which leaves five in the first and last rounds and four in the others.
@@ -97,73 +62,10 @@ template <size_t Step = 0, class Word, size_t Ways>
   if constexpr (Step + 1 < kSteps) steps<Step + 1>(states, blocks);
 }
 
-// Pinned, or the compiler would move scalars into a vector and back to add them.
-template <class Word>
-[[gnu::always_inline]] inline void add(State<Word>& state, const State<Word>& other) {
-#pragma unroll
-  for (size_t i = 0; i < state.size(); ++i) pin(state[i] += other[i]);
-}
+struct Rounds {
+  static constexpr size_t kStateWords = 4;
 
-// Exchanges the odd runs of `Run` elements in `upper` with the even runs in `lower`.
-template <size_t Run, class Word, size_t... Index>
-[[gnu::always_inline]] inline void exchange_runs(Word& upper, Word& lower, std::index_sequence<Index...> /*elements*/) {
-  const Word old = upper;
-  upper = __builtin_shufflevector(old, lower, (Index & Run ? kWidth<Word> + Index - Run : Index)...);
-  lower = __builtin_shufflevector(old, lower, (Index & Run ? kWidth<Word> + Index : Index + Run)...);
-}
-
-// Transposes each square of kWidth rows, in registers.
-template <class Word, size_t Run = kWidth<Word> / 2>
-[[gnu::always_inline]] inline void transpose(Block<Word>& rows) {
-  if constexpr (Run > 0) {
-#pragma unroll
-    for (size_t row = 0; row < kBlockWords; ++row) {
-      if ((row & Run) == 0) exchange_runs<Run>(rows[row], rows[row + Run], std::make_index_sequence<kWidth<Word>>());
-    }
-    transpose<Word, Run / 2>(rows);
-  }
-}
-
-// Leaves word i of stream j's block in element j of block[i].
-template <class Word>
-[[gnu::always_inline]] inline void load(Block<Word>& block, const uint8_t* const* streams, size_t offset_bytes) {
-#pragma unroll
-  for (size_t row = 0; row < kBlockWords; ++row) {
-    const uint8_t* bytes = streams[row % kWidth<Word>] + offset_bytes;
-    if (row < kWidth<Word>) __builtin_prefetch(bytes + kPrefetchBytes);
-    std::memcpy(&block[row], bytes + row / kWidth<Word> * sizeof(Word), sizeof(Word));
-  }
-  transpose(block);
-}
-
-// Takes up to kWidth * Ways lanes. Spare elements repeat the last lane, and their results are dropped.
-template <class Word, size_t Ways>
-[[gnu::always_inline]] inline void compress(std::span<const Md5Lane> lanes, size_t blocks) {
-  constexpr size_t kLanes = kWidth<Word> * Ways;
-  std::array<const uint8_t*, kLanes> streams;
-  std::array<State<std::array<uint32_t, kWidth<Word>>>, Ways> elements;
-  for (size_t lane = 0; lane < kLanes; ++lane) {
-    const Md5Lane& source = lanes[std::min(lane, lanes.size() - 1)];
-    streams[lane] = source.data;
-    for (size_t i = 0; i < 4; ++i) elements[lane / kWidth<Word>][i][lane % kWidth<Word>] = source.state->words[i];
-  }
-  std::array<State<Word>, Ways> states;
-  std::memcpy(&states, &elements, sizeof states);
-
-  for (size_t offset_bytes = 0; offset_bytes < blocks * kMd5BlockBytes; offset_bytes += kMd5BlockBytes) {
-    std::array<Block<Word>, Ways> message;
-#pragma unroll
-    for (size_t way = 0; way < Ways; ++way) load(message[way], &streams[way * kWidth<Word>], offset_bytes);
-    const auto before = states;
-    steps(states, message);
-#pragma unroll
-    for (size_t way = 0; way < Ways; ++way) add(states[way], before[way]);
-  }
-
-  std::memcpy(&elements, &states, sizeof states);
-  for (size_t lane = 0; lane < lanes.size(); ++lane) {
-    for (size_t i = 0; i < 4; ++i) lanes[lane].state->words[i] = elements[lane / kWidth<Word>][i][lane % kWidth<Word>];
-  }
-}
+  [[gnu::always_inline]] static void run(auto& states, const auto& blocks) { steps(states, blocks); }
+};
 
 }  // namespace cairn::md5_rounds

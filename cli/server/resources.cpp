@@ -56,8 +56,6 @@ Resources Resources::divide(const Machine& machine, const config::Settings& sett
   const uint64_t cache_bytes = std::min(settings.cache_bytes.value_or(machine.memory_bytes / 4), machine.memory_bytes);
   return {
       .event_loops = loops,
-      // One thread's lanes hash about as fast as four loops receive.
-      .md5_threads = divide_up(loops, 4),
       .buffer_bytes_per_loop = std::clamp(machine.memory_bytes / 4 / loops, 32_MiB, 128_MiB),
       .read_cache_bytes = cache_bytes - cache_bytes / 8,
       .metadata_cache_bytes = std::max(cache_bytes / 8, 16_MiB),

@@ -18,7 +18,6 @@ struct Resources {
   static Resources divide(const Machine& machine, const config::Settings& settings);
 
   size_t event_loops;
-  size_t md5_threads;
   uint64_t buffer_bytes_per_loop;
   uint64_t read_cache_bytes;
   uint64_t metadata_cache_bytes;

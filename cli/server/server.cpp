@@ -77,7 +77,7 @@ class Server {
         store_(store),
         segments_(store.id(), writer, store.metadata(), ids, store.tier()),
         cache_(resources.read_cache_bytes),
-        md5_(resources.md5_threads),
+        hashes_(resources.event_loops),
         users_(store.metadata(), ids, front_.root_keys),
         background_blobs_({store.metadata(), ids, segments_, cache_, metrics}, resources.buffer_bytes_per_loop),
         reclaimer_(background_blobs_) {}
@@ -86,7 +86,7 @@ class Server {
     std::optional<std::filesystem::path> credentials;
     if (!front_.root_keys) credentials = CAIRN_TRY(co_await publish_root_keys());
     const Worker::Shared shared{background_blobs_.shared,
-                                md5_,
+                                hashes_,
                                 users_,
                                 front_.options,
                                 front_.tls,
@@ -171,7 +171,7 @@ class Server {
   LocalStore& store_;
   storage::Segments segments_;
   storage::ReadCache cache_;
-  Md5Pool md5_;
+  HashPools hashes_;
   gateway::Users users_;
   storage::Blobs background_blobs_;
   storage::Reclaimer reclaimer_;

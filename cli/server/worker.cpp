@@ -7,7 +7,7 @@ namespace cairn::cli {
 Worker::Worker(const Shared& shared)
     : tls_(shared.tls),
       blobs_(shared.blobs, shared.buffer_bytes),
-      gateway_({{shared.blobs.store, shared.blobs.ids, blobs_, shared.md5},
+      gateway_({{shared.blobs.store, shared.blobs.ids, blobs_, shared.hashes},
                 shared.users,
                 shared.blobs.metrics,
                 shared.options},

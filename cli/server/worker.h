@@ -18,7 +18,7 @@ class Worker {
   // What all workers have in common. It outlives them.
   struct Shared {
     storage::Blobs::Shared blobs;
-    Md5Pool& md5;
+    HashPools& hashes;
     gateway::Users& users;
     const gateway::Options& options;
     const std::optional<wire::TlsContext>& tls;

@@ -25,16 +25,22 @@ class HashedPayload final : public Payload {
   HashedPayload(ByteSource& body, std::string sha256) : body_(body), expected_(std::move(sha256)) {}
 
   std::optional<uint64_t> declared_bytes() const override { return body_.declared_bytes(); }
-  bool ended() const override { return verified_; }
+  bool ended() const override { return handed_over_ ? body_.ended() : verified_; }
+
+  std::optional<std::string> hand_over_sha256() override {
+    handed_over_ = true;
+    return expected_;
+  }
 
   Task<Result<size_t>> read(MutableBytes into, Instant deadline) override {
+    if (handed_over_) co_return co_await body_.read(into, deadline);
     if (verified_) co_return 0;
     if (!hash_) hash_.emplace(ChecksumAlgorithm::sha256);
     const size_t got = CAIRN_TRY(co_await body_.read(into, deadline));
     hash_->update(into.first(got));
     if (!body_.ended()) co_return got;
     verified_ = hash_->finish() == expected_;
-    if (!verified_) co_return fail(Errc::content_sha256_mismatch, "the body does not match x-amz-content-sha256");
+    if (!verified_) co_return sha256_mismatch();
     co_return got;
   }
 
@@ -43,6 +49,7 @@ class HashedPayload final : public Payload {
   std::string expected_;
   std::optional<Checksummer> hash_;  // made on the first read: most requests have no body to read
   bool verified_ = false;
+  bool handed_over_ = false;
 };
 
 Result<std::unique_ptr<Payload>> open_chunked(ByteSource& body, const Request& request, AwsChunked::Options options) {
@@ -50,6 +57,7 @@ Result<std::unique_ptr<Payload>> open_chunked(ByteSource& body, const Request& r
     options.content_bytes = parse_number<uint64_t>(*length);
     if (!options.content_bytes) return fail(Errc::invalid_argument, "x-amz-decoded-content-length is not a number");
   }
+  options.announced_trailers = request.header("x-amz-trailer").value_or("");
   return std::make_unique<AwsChunked>(body, std::move(options));
 }
 

@@ -1,5 +1,6 @@
 #include "gateway/s3/fields/body.h"
 
+#include "base/digest/md5.h"
 #include "base/encoding.h"
 #include "base/text.h"
 #include "gateway/s3/fields/checksums.h"
@@ -63,6 +64,16 @@ Result<void> verify(const Call& call, Promises promises, std::string_view md5, s
   return {};
 }
 
+// Otherwise aws-chunked framing that x-amz-content-sha256 does not announce would be stored as if it were content.
+Result<void> check_decoded_length(const Call& call, uint64_t received_bytes) {
+  const auto length = call.header("x-amz-decoded-content-length");
+  if (!length || parse_number<uint64_t>(*length) == received_bytes) return {};
+  return fail(Errc::invalid_request,
+              "the body has {} bytes, not x-amz-decoded-content-length; for chunks, name a STREAMING- mode in "
+              "x-amz-content-sha256",
+              received_bytes);
+}
+
 }  // namespace
 
 Task<Result<objects::NewContent>> receive_body(Call& call, std::optional<ChecksumAlgorithm> required) {
@@ -76,6 +87,7 @@ Task<Result<objects::NewContent>> receive_body(Call& call, std::optional<Checksu
   }
   const auto algorithm = required ? required : promises.algorithm;
   objects::NewContent received = CAIRN_TRY(co_await objects::receive(call.services.objects, *call.payload, algorithm));
+  CAIRN_TRY(check_decoded_length(call, received.content.size()));
   CAIRN_TRY(verify(call, std::move(promises), received.content.md5(), objects::checksum_of(received.content).digest));
   co_return received;
 }

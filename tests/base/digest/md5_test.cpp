@@ -21,20 +21,20 @@ std::string openssl_md5(ConstBytes bytes) {
 // Lane i starts i blocks into its stream and at an alignment of its own, and ends where its allocation does.
 void expect_lanes_match_openssl(decltype(Md5Kernel::compress) compress, size_t lane_count, size_t blocks) {
   std::vector<std::vector<uint8_t>> buffers(lane_count);
-  std::vector<Md5State> states(lane_count);
-  std::vector<Md5Lane> lanes(lane_count);
+  std::vector<HashState> states(lane_count, kMd5.initial);
+  std::vector<HashLane> lanes(lane_count);
   for (size_t i = 0; i < lane_count; ++i) {
-    buffers[i] = seeded_bytes(i + (i + blocks) * kMd5BlockBytes, i);
+    buffers[i] = seeded_bytes(i + (i + blocks) * kHashBlockBytes, i);
     lanes[i] = {&states[i], buffers[i].data() + i};
     md5_compress({&lanes[i], 1}, i);
-    lanes[i].data += i * kMd5BlockBytes;
+    lanes[i].data += i * kHashBlockBytes;
   }
 
   compress(lanes, blocks);
 
   for (size_t i = 0; i < lane_count; ++i) {
     const ConstBytes stream = ConstBytes(buffers[i]).subspan(i);
-    EXPECT_EQ(md5_finish(states[i], {}, stream.size()), openssl_md5(stream))
+    EXPECT_EQ(kMd5.finish(states[i], {}, stream.size()), openssl_md5(stream))
         << "lane " << i << " of " << lane_count << ", " << blocks << " blocks";
   }
 }
@@ -45,16 +45,16 @@ TEST(Md5Test, GivesTheDigestsOfRfc1321) {
 }
 
 TEST(Md5Test, PadsEveryLengthAsOpenSslDoes) {
-  for (size_t length = 0; length <= 4 * kMd5BlockBytes; ++length) {
+  for (size_t length = 0; length <= 4 * kHashBlockBytes; ++length) {
     const auto bytes = seeded_bytes(length, length);
     EXPECT_EQ(md5(bytes), openssl_md5(bytes)) << length << " bytes";
   }
 }
 
-TEST(Md5Test, CountsTheLengthInSixtyFourBits) { EXPECT_NE(md5_finish({}, {}, 4_GiB), md5_finish({}, {}, 0)); }
+TEST(Md5Test, CountsTheLengthInSixtyFourBits) { EXPECT_NE(kMd5.finish({}, {}, 4_GiB), kMd5.finish({}, {}, 0)); }
 
 TEST(Md5Test, AdvancesAnyNumberOfStreamsTogether) {
-  for (size_t lanes = 1; lanes <= kMd5MaxLanes; ++lanes) expect_lanes_match_openssl(md5_compress, lanes, 100);
+  for (size_t lanes = 1; lanes <= kMaxHashLanes; ++lanes) expect_lanes_match_openssl(md5_compress, lanes, 100);
 }
 
 class Md5KernelTest : public testing::TestWithParam<Md5Kernel> {};
