@@ -55,7 +55,7 @@ std::string big_endian(T value) {
 template <std::unsigned_integral T>
 T load_big_endian(std::string_view bytes) {
   T value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  std::memcpy(&value, &bytes.front(), sizeof value);
   return std::byteswap(value);
 }
 

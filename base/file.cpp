@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 
 namespace cairn {
@@ -40,15 +41,13 @@ std::unexpected<Error> File::failure(int number, std::string_view verb) const {
 
 Result<std::string> read_file(const std::filesystem::path& path, size_t limit_bytes) {
   const File file = CAIRN_TRY_SYNC(File::open(path, O_RDONLY));
-  std::string content(limit_bytes, '\0');
-  size_t filled = 0;
-  while (filled < limit_bytes) {
-    const ssize_t got = read(file.descriptor(), &content[filled], limit_bytes - filled);
+  std::string content;
+  for (std::array<char, 16_KiB> piece; content.size() < limit_bytes;) {
+    const ssize_t got = read(file.descriptor(), piece.data(), std::min(piece.size(), limit_bytes - content.size()));
     if (got < 0) return file.failure(errno, "read");
     if (got == 0) break;
-    filled += got;
+    content.append(piece.data(), got);
   }
-  content.resize(filled);
   return content;
 }
 

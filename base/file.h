@@ -16,7 +16,11 @@ class File {
   static Result<File> open(const std::filesystem::path& path, int flags);
 
   File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
-  File& operator=(File&&) = delete;
+  File& operator=(File&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    std::swap(path_, other.path_);
+    return *this;
+  }
   ~File();
 
   int descriptor() const { return descriptor_; }

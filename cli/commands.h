@@ -14,6 +14,7 @@ namespace cairn::cli {
 using Action = std::function<Result<void>()>;
 
 void add_server_commands(CLI::App& app, Action& chosen);
+void add_storage_commands(CLI::App& app, Action& chosen);
 void add_user_commands(CLI::App& app, Action& chosen);
 
 }  // namespace cairn::cli

@@ -12,7 +12,14 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): an exce
   app.set_version_flag("--version", "cairn " CAIRN_VERSION);
   app.require_subcommand(1);
   cairn::cli::Action action;
+  const auto add_group = [&](const char* name, const char* description, const std::string& example) {
+    app.add_subcommand(name, description)->require_subcommand(1)->footer("Example:\n  " + example);
+  };
+  add_group("drive", "Add and drain drives", "cairn drive drain /mnt/nvme2 --wait");
+  add_group("metadata", "Back up and restore the metadata", "cairn metadata backup monday.backup");
+  add_group("user", "Manage users", "cairn user add vision");
   cairn::cli::add_server_commands(app, action);
+  cairn::cli::add_storage_commands(app, action);
   cairn::cli::add_user_commands(app, action);
   CLI11_PARSE(app, argc, argv);
 

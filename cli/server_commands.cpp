@@ -8,18 +8,19 @@
 namespace cairn::cli {
 namespace {
 
-using Formatting = storage::LocalStore::Formatting;
+using storage::Purpose;
 
 struct Flags {
   std::string config;
   std::string listen;
+  std::string backup;
   std::vector<std::string> drives;
   bool salvage = false;
   bool json = false;
 };
 
 Result<ServerPlan> plan_from(const Flags& flags) {
-  ServerPlan plan{.salvage = flags.salvage};
+  ServerPlan plan;
   if (!flags.config.empty()) plan.settings = CAIRN_TRY_SYNC(config::load_settings(flags.config));
   if (!flags.listen.empty()) plan.settings.listen = CAIRN_TRY_SYNC(config::parse_address(flags.listen));
   log::set_level(plan.settings.log_level);
@@ -30,7 +31,8 @@ Result<ServerPlan> plan_from(const Flags& flags) {
                 flags.config);
   }
   // A machine that boots without its mounts must never serve an empty store.
-  plan.formatting = drives.empty() ? Formatting::if_all_empty : Formatting::never;
+  plan.purpose = drives.empty() ? Purpose::serve_or_format : Purpose::serve;
+  if (flags.salvage) plan.purpose = Purpose::salvage;
   drives.insert(drives.end(), flags.drives.begin(), flags.drives.end());
   if (drives.empty()) drives.emplace_back("cairn-data");
   return plan;
@@ -38,16 +40,27 @@ Result<ServerPlan> plan_from(const Flags& flags) {
 
 Result<void> init(const Flags& flags) {
   ServerPlan plan = CAIRN_TRY_SYNC(plan_from(flags));
-  if (plan.formatting != Formatting::never) {
+  if (plan.purpose != Purpose::serve) {
     return fail(Errc::invalid_argument, "{} names no drives; list them under tiers: nvme: drives", flags.config);
   }
-  plan.formatting = Formatting::always;
+  plan.purpose = Purpose::format;
   const std::string summary = CAIRN_TRY_SYNC(format_store(plan));
   if (flags.json) {
     fmt::print("{}\n",
                serialize(boost::json::object{{"drives", plan.settings.nvme.drives.size()}, {"summary", summary}}));
   } else {
     fmt::print("Formatted.\n{}Start it with: cairn server --config {}\n", summary, flags.config);
+  }
+  return {};
+}
+
+Result<void> restore(const Flags& flags) {
+  CAIRN_TRY_SYNC(restore_metadata(CAIRN_TRY_SYNC(plan_from(flags)), flags.backup));
+  if (flags.json) {
+    fmt::print("{}\n", serialize(boost::json::object{{"restored", flags.backup}}));
+  } else {
+    fmt::print(
+        "Restored. Start the server and run `cairn scrub --wait`. No space is freed until `cairn metadata accept`.\n");
   }
   return {};
 }
@@ -72,6 +85,15 @@ void add_server_commands(CLI::App& app, Action& chosen) {
   format->add_flag("--json", flags->json, "Print JSON");
   format->footer("Example:\n  cairn init --config cairn.yaml");
   format->callback([&chosen, flags] { chosen = [flags] { return init(*flags); }; });
+
+  CLI::App* restoring =
+      app.get_subcommand("metadata")->add_subcommand("restore", "Put a backup on a stopped server's drives");
+  restoring->add_option("FILE", flags->backup, "What `cairn metadata backup` wrote")->required();
+  restoring->add_option("DRIVE", flags->drives, "The server's folders (default: ./cairn-data)");
+  restoring->add_option("--config", flags->config, "A YAML file of settings");
+  restoring->add_flag("--json", flags->json, "Print JSON");
+  restoring->footer("Example:\n  cairn metadata restore monday.backup --config cairn.yaml");
+  restoring->callback([&chosen, flags] { chosen = [flags] { return restore(*flags); }; });
 }
 
 }  // namespace cairn::cli

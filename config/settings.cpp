@@ -148,6 +148,12 @@ Result<Settings> read_settings(const YamlNode& root, const path& folder) {
   const auto read_cache = [&](const YamlNode& node) {
     return read_section(node, {field("size", settings.cache_bytes, read_bytes)});
   };
+  const auto read_repair = [&](const YamlNode& node) {
+    return read_section(node, {field("after", settings.repair_after, read_duration)});
+  };
+  const auto read_scrub = [&](const YamlNode& node) {
+    return read_section(node, {field("every", settings.scrub_every, read_timeout)});
+  };
   const auto read_log = [&](const YamlNode& node) {
     return read_section(node, {field("level", settings.log_level, read_log_level)});
   };
@@ -161,6 +167,8 @@ Result<Settings> read_settings(const YamlNode& root, const path& folder) {
                                         Field{"cache", read_cache},
                                         field("limits", settings.limits, read_limits),
                                         field("threads", settings.threads, read_count<kMaxThreads>),
+                                        Field{"repair", read_repair},
+                                        Field{"scrub", read_scrub},
                                         Field{"log", read_log},
                                         unsupported_field("cluster"),
                                         unsupported_field("encryption"),

@@ -64,6 +64,8 @@ struct Settings {
   std::vector<std::string> domains = {"localhost"};  // of virtual-hosted buckets; lower-cased
   std::optional<uint64_t> cache_bytes = {};          // unset: follows the memory limit; 0: no cache
   Limits limits = {};
+  std::chrono::milliseconds repair_after = std::chrono::minutes(1);  // for a drive that is missing or failing
+  std::chrono::milliseconds scrub_every = std::chrono::days(14);
   std::optional<size_t> threads = {};  // unset: one for each core
   std::string log_level = "info";      // debug, info, warning or error
 

@@ -4,6 +4,7 @@
 #include "gateway/auth/users.h"
 #include "objects/bucket.h"
 #include "objects/context.h"
+#include "storage/administration.h"
 #include "wire/http/connection.h"
 #include "wire/s3/payload.h"
 #include "wire/s3/uri.h"
@@ -22,6 +23,7 @@ struct Options {
 struct Services {
   objects::Context objects;
   Users& users;
+  storage::Administration& administration;
   Metrics& metrics;
   const Options& options;
 };

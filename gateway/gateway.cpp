@@ -92,7 +92,12 @@ Task<Result<void>> Gateway::dispatch(Call& call, const Route*& route) {
   CAIRN_TRY(co_await authorise(call, route->access));
   CAIRN_TRY(check_headers(call, *route));
   if (route->target == Target::object) CAIRN_TRY(objects::check_key(call.key));
-  co_return co_await route->handler(call);
+  if (route->target == Target::own) co_return co_await route->handler(call);
+  ++serving_;
+  Result<void> handled = co_await route->handler(call);
+  last_served_.store(now(), std::memory_order_relaxed);
+  --serving_;
+  co_return handled;
 }
 
 void Gateway::record(const Call& call, const Route* route, Instant started) {

@@ -2,6 +2,7 @@
 // into S3's error. Used from one event loop.
 #pragma once
 
+#include <atomic>
 #include <map>
 
 #include "gateway/auth/authenticator.h"
@@ -17,6 +18,9 @@ class Gateway final : public wire::Handler {
   Task<> handle(wire::Connection& connection) override;
   Task<> refuse(wire::Connection& connection, Error error) override;
 
+  // Whether an S3 request is under way, or has ended since `instant`. May be called from any thread.
+  bool has_served_since(Instant instant) const { return serving_ > 0 || last_served_.load() > instant; }
+
  private:
   struct Series {
     prometheus::Counter& requests;
@@ -30,6 +34,8 @@ class Gateway final : public wire::Handler {
   Services services_;
   Authenticator authenticator_;
   uint64_t next_request_id_;
+  std::atomic<size_t> serving_ = 0;
+  std::atomic<Instant> last_served_ = Instant();
   std::map<std::pair<const Route*, int>, Series> series_;  // by route and status
 };
 

@@ -82,6 +82,12 @@ constexpr auto kRoutes = std::to_array<Route>({
   {"ListUsers",               get,     own,     "admin/users", root,          list_users},
   {"AddUser",                 post,    own,     "admin/users", root,          add_user, "name"},
   {"RemoveUser",              delete_, own,     "admin/users", root,          remove_user, "name"},
+  {"Status",                  get,     own,     "admin/status",          root, report_status},
+  {"StartScrub",              post,    own,     "admin/scrub",           root, start_scrub, "deep"},
+  {"AddDrive",                post,    own,     "admin/drives/add",      root, add_drive, "name"},
+  {"DrainDrive",              post,    own,     "admin/drives/drain",    root, drain_drive, "name"},
+  {"BackUpMetadata",          get,     own,     "admin/metadata/backup", root, back_up_metadata},
+  {"AcceptRestoredMetadata",  post,    own,     "admin/metadata/accept", root, accept_restored_metadata},
 });
 // clang-format on
 

@@ -39,16 +39,37 @@ Task<Result<Stored<Record>>> load(Reader& reader, std::string key) {
   co_return stored;
 }
 
-// Calls `visit(Page::View)`, which returns Result<void>, on each row of `range`. Each page is its own snapshot.
+// Reads a range a page at a time, for loops that await between rows. Each page is its own snapshot.
+class Cursor {
+ public:
+  Cursor(Reader& reader, Range range, size_t page_rows = 1000)
+      : reader_(reader), rest_(std::move(range)), page_rows_(page_rows) {}
+
+  // Replaces `page`. False at the end.
+  Task<Result<bool>> advance() {
+    if (!more_) co_return false;
+    page = CAIRN_TRY(co_await reader_.scan(rest_, page_rows_));
+    more_ = page.more;
+    if (more_) rest_.begin = key_after(page.back().key);
+    co_return !page.empty();
+  }
+
+  Page page;
+
+ private:
+  Reader& reader_;
+  Range rest_;
+  size_t page_rows_;
+  bool more_ = true;
+};
+
+// Calls `visit(Page::View)`, which returns Result<void>, on each row of `range`.
 template <class Visit>
 Task<Result<void>> for_each_row(Reader& reader, Range range, Visit visit) {
-  constexpr size_t kPageRows = 1000;
-  while (true) {
-    const Page page = CAIRN_TRY(co_await reader.scan(range, kPageRows));
-    for (size_t i = 0; i < page.size(); ++i) CAIRN_TRY(visit(page[i]));
-    if (!page.more) co_return {};
-    range.begin = key_after(page.back().key);
+  for (Cursor cursor(reader, std::move(range)); CAIRN_TRY(co_await cursor.advance());) {
+    for (size_t i = 0; i < cursor.page.size(); ++i) CAIRN_TRY(visit(cursor.page[i]));
   }
+  co_return {};
 }
 
 // Repeats `attempt`, which reads and then commits, for as long as another commit gets in between.

@@ -1,6 +1,7 @@
 // The ordered, transactional store that holds every name and record. Safe to use from any event loop.
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "base/async/task.h"
@@ -32,6 +33,9 @@ class Store : public Reader {
   // Errc::conflict: a precondition did not hold. Errc::outcome_unknown: the batch may yet prove to be committed, so
   // free nothing that it refers to. After any other error, nothing has changed.
   virtual Task<Result<Revision>> commit(Batch batch) = 0;
+
+  // Sees the store as it is now, for as long as it is held. It must not outlive the store.
+  virtual std::shared_ptr<Reader> snapshot() = 0;
 };
 
 }  // namespace cairn::metadata

@@ -14,11 +14,13 @@ enum class Table : char {
   mirror_position = '!',
   schema = '#',
   next_id = '+',
+  restored = '<',
   // storage/
   blob = 'b',
   segment = 's',
   segment_content = 'x',
   segment_to_review = 'r',
+  scrub = 'S',
   // objects/
   bucket = 'B',
   bucket_by_owner = 'O',

@@ -80,6 +80,7 @@ void NewContent::join(Transaction& transaction) const {
 
 Task<Result<NewContent>> receive(Context& context, ByteSource& source, std::optional<ChecksumAlgorithm> algorithm) {
   CAIRN_TRY(check_upload_size(source.declared_bytes().value_or(0)));
+  CAIRN_TRY(co_await check_room(context));
   Intake intake(source, context.blobs.upload_budget);
   Digests digests(context.hashes, algorithm, source.hand_over_sha256());
   storage::BlobWriter writer(context.blobs, source.declared_bytes());
@@ -103,6 +104,10 @@ Task<Result<Reading>> read(Context& context, const Object& object, uint64_t offs
   Result<Reading> reading = co_await start_reading(context, object.version.record, offset, length);
   if (failed_with(reading, Errc::absent) || failed_with(reading, Errc::conflict)) {
     co_return std::unexpected(co_await explain_absence(context, object));
+  }
+  if (failed_with(reading, Errc::corrupt)) {
+    co_return fail(Errc::corrupt, "s3://{}/{} cannot be read: {}", object.name.bucket.name, object.name.key,
+                   reading.error().message);
   }
   co_return reading;
 }

@@ -13,4 +13,9 @@ struct Context {
   HashPools& hashes;
 };
 
+// Errc::no_space if the drives are full. Even what takes only metadata must not eat the reserve that deletes need.
+inline Task<Result<void>> check_room(Context& context) {
+  return context.blobs.shared.segments.tier().check_room(/*use_reserve=*/false);
+}
+
 }  // namespace cairn::objects

@@ -5,11 +5,6 @@ namespace {
 
 using metadata::Range;
 
-Range only(std::string key) {
-  std::string end = metadata::key_after(key);
-  return {std::move(key), std::move(end)};
-}
-
 template <class Record>
 Result<metadata::Stored<Record>> row_of(const metadata::Page& page, size_t index = 0) {
   if (page.empty()) return {};
@@ -23,7 +18,7 @@ Task<Result<KeyState>> KeyState::read(metadata::Reader& store, ObjectName name) 
   if (!name.bucket.has_history()) {
     co_return KeyState{CAIRN_TRY(co_await metadata::load<record::Version>(store, std::move(current))), {}};
   }
-  const std::array ranges{only(std::move(current)), only(history_head_key(name.bucket.id(), name.key))};
+  const std::array ranges{Range::only(std::move(current)), Range::only(history_head_key(name.bucket.id(), name.key))};
   const auto pages = CAIRN_TRY(co_await store.scan_together(ranges, 1));
   co_return KeyState{CAIRN_TRY(row_of<record::Version>(pages[0])), CAIRN_TRY(row_of<record::HistoryHead>(pages[1]))};
 }

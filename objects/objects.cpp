@@ -98,6 +98,7 @@ Task<Result<record::Version>> put_object(Context& context, ObjectName name, cons
 Task<Result<record::Version>> copy_object(Context& context, const Object& source, ObjectName target,
                                           const record::Attributes& attributes,
                                           std::optional<ChecksumAlgorithm> algorithm, const Conditions& conditions) {
+  CAIRN_TRY(co_await check_room(context));
   record::Version version;
   record::Content& content = *version.mutable_content() = source.version->content();
   *version.mutable_attributes() = attributes;

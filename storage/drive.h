@@ -9,6 +9,7 @@
 #include "base/result.h"
 #include "placement/groups.h"
 #include "storage/keys.h"
+#include "storage/read_timing.h"
 
 namespace cairn::storage {
 
@@ -18,6 +19,8 @@ struct ShardId {
 
   auto operator<=>(const ShardId&) const = default;
 };
+
+inline std::string name_of(DriveId drive) { return fmt::format("{:016x}", std::to_underlying(drive)); }
 
 enum class Flush { now, later };
 
@@ -38,7 +41,10 @@ class Drive {
   // Recent knowledge, at no cost. A drive is unusable for a while after it fails a write.
   virtual placement::DriveLoad load() const = 0;
 
-  // Returns once the empty shard would survive a power cut. Errc::no_space if the plan does not fit.
+  // Errc::no_space unless that much more fits beside the drive's reserve. Work that frees space may use half of that.
+  virtual Task<Result<void>> check_room(uint64_t bytes, bool use_reserve) = 0;
+
+  // Returns once the shard would survive a power cut. One that is there keeps its content. Errc::no_space as above.
   virtual Task<Result<void>> create(ShardId shard, Plan plan) = 0;
 
   // With Flush::now, returns once `blocks` would survive a power cut. After a failure the range may hold anything.
@@ -57,6 +63,15 @@ class Drive {
 
   // Returns once the shard would stay gone after a power cut. Succeeds if it was not there.
   virtual Task<Result<void>> remove(ShardId shard) = 0;
+
+  // Makes the next call look the shard up afresh.
+  virtual void reopen(ShardId /*shard*/) {}
+
+  // Every shard on the drive, in no order.
+  virtual Task<Result<std::vector<ShardId>>> list() = 0;
+
+  // Kept by those who read from it.
+  ReadTiming timing;
 };
 
 }  // namespace cairn::storage

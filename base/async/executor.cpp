@@ -38,19 +38,20 @@ void Executor::set_current(Executor* executor) { current_executor = executor; }
 
 Executor::Timer Executor::call_at(Instant due, Callback callback) {
   const Timer timer{due, ++timers_made_};
-  const auto added = timers_.emplace(timer, std::move(callback)).first;
-  if (added == timers_.begin()) wake_at(due);
+  timers_.emplace(timer, std::move(callback));
+  // Most timers are cancelled. Waking early for one of those costs less than moving the wake-up each time.
+  if (due < wake_time_) wake_at(wake_time_ = due);
   return timer;
 }
 
 void Executor::cancel(Timer timer) {
-  if (timers_.erase(timer) > 0 && timers_.empty()) wake_at(Instant::max());
+  if (timers_.erase(timer) > 0 && timers_.empty()) wake_at(wake_time_ = Instant::max());
 }
 
 void Executor::run_due_timers() {
   const Instant time = now();
   while (!timers_.empty() && timers_.begin()->first.due <= time) timers_.extract(timers_.begin()).mapped()();
-  wake_at(timers_.empty() ? Instant::max() : timers_.begin()->first.due);
+  wake_at(wake_time_ = timers_.empty() ? Instant::max() : timers_.begin()->first.due);
 }
 
 void spawn(Task<> task) { run_detached(std::move(task)); }

@@ -53,6 +53,7 @@ class Executor {
  private:
   std::map<Timer, Callback> timers_;
   uint64_t timers_made_ = 0;
+  Instant wake_time_ = Instant::max();
 };
 
 inline Instant now() { return Executor::current().now(); }

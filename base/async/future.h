@@ -41,6 +41,26 @@ class Future {
   std::shared_ptr<State> state_;
 };
 
+namespace detail {
+
+template <class T>
+Task<> keep_and_wake(Task<T> task, std::optional<T>& outcome, Waker waker) {
+  outcome.emplace(co_await task);
+  waker.wake();
+}
+
+}  // namespace detail
+
+// Runs `task` on another event loop, and returns its outcome on the caller's.
+template <class T>
+Task<T> run_on(Executor& executor, Task<T> task) {
+  std::optional<T> outcome;
+  co_await suspend([&](std::coroutine_handle<> caller) {
+    executor.post([&, waker = Waker(caller)] { spawn(detail::keep_and_wake(std::move(task), outcome, waker)); });
+  });
+  co_return std::move(*outcome);
+}
+
 // Runs the tasks side by side, and returns their outcomes in order once all have ended.
 template <class T>
 Task<std::vector<T>> when_all(std::vector<Task<T>> tasks) {

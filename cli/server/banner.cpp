@@ -26,8 +26,8 @@ std::string describe_store(storage::LocalStore& store) {
                                               : fmt::format("a {}", name_of(rule.survive)));
   }
   std::string text = fmt::format("  nvme: {}+{} on {}; {}\n", rule.data_shards, rule.parity_shards,
-                                 counted(store.drive_count(), "drive"), survives);
-  for (const std::string& note : store.notes()) text += fmt::format("  note: {}\n", note);
+                                 counted(store.roster().label.members_size(), "drive"), survives);
+  for (const std::string& note : store.roster().notes) text += fmt::format("  note: {}\n", note);
   if (const auto cause = store.metadata().read_only_cause()) text += fmt::format("  note: {}\n", cause->message);
   return text;
 }

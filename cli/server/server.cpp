@@ -13,18 +13,16 @@
 #include "cli/server/stop_signal.h"
 #include "cli/server/worker.h"
 #include "metadata/schema.h"
-#include "storage/reclaim/reclaimer.h"
+#include "storage/local/local_administration.h"
 
 namespace cairn::cli {
 namespace {
 
 using storage::LocalStore;
 
-constexpr std::chrono::seconds kJobInterval{1};
 constexpr std::chrono::milliseconds kAcceptPause{20};
 
-Task<Result<std::unique_ptr<LocalStore>>> open_store(const ServerPlan& plan, const Resources& resources,
-                                                     Metrics& metrics) {
+LocalStore::Options store_options(const ServerPlan& plan, const Resources& resources) {
   umask(S_IRWXG | S_IRWXO);  // the drives hold secrets, and everyone's data
   const config::Tier& tier = plan.settings.nvme;
   const config::Node& node = plan.settings.node;
@@ -32,11 +30,16 @@ Task<Result<std::unique_ptr<LocalStore>>> open_store(const ServerPlan& plan, con
       .folders = tier.drives,
       .survive = *placement::domain_named(tier.survive),
       .location = {node.zone, node.power, node.rack, node.name.empty() ? "localhost" : node.name},
-      .formatting = plan.formatting,
-      .salvage = plan.salvage,
+      .purpose = plan.purpose,
       .metadata_cache_bytes = resources.metadata_cache_bytes,
       .max_open_shards = resources.open_shards};
   if (tier.code) options.code = {tier.code->data_shards, tier.code->parity_shards};
+  return options;
+}
+
+Task<Result<std::unique_ptr<LocalStore>>> open_store(const ServerPlan& plan, const Resources& resources,
+                                                     Metrics& metrics) {
+  LocalStore::Options options = store_options(plan, resources);
   if (options.io_method != storage::IoMethod::io_uring) log::warning("io_uring is not allowed here; using threads");
   auto store = CAIRN_TRY(co_await LocalStore::open(std::move(options), metrics));
   CAIRN_TRY(co_await metadata::check_schema(store->metadata()));
@@ -79,15 +82,20 @@ class Server {
         cache_(resources.read_cache_bytes),
         hashes_(resources.event_loops),
         users_(store.metadata(), ids, front_.root_keys),
-        background_blobs_({store.metadata(), ids, segments_, cache_, metrics}, resources.buffer_bytes_per_loop),
-        reclaimer_(background_blobs_) {}
+        upkeep_({store.metadata(), ids, segments_, cache_, metrics},
+                {.repair_after = plan.settings.repair_after,
+                 .scrub_every = plan.settings.scrub_every,
+                 .clients_active = [this](Instant since) { return has_served_since(since); },
+                 .verify_metadata = [&store] { return store.metadata().verify_copies(); }}),
+        administration_(store, upkeep_) {}
 
   Task<Result<void>> run() {
     std::optional<std::filesystem::path> credentials;
     if (!front_.root_keys) credentials = CAIRN_TRY(co_await publish_root_keys());
-    const Worker::Shared shared{background_blobs_.shared,
+    const Worker::Shared shared{upkeep_.blobs.shared,
                                 hashes_,
                                 users_,
+                                administration_,
                                 front_.options,
                                 front_.tls,
                                 {limits_.idle, limits_.stalled_reader},
@@ -96,8 +104,8 @@ class Server {
 
     StopSignal stop_signal;
     Future accepting(accept_connections());
-    Future tending(repeat(tending_pause_, &Server::tend));
-    Future reclaiming(repeat(reclaiming_pause_, &Server::reclaim));
+    upkeep_.start_job("drives", [this] { return administration_.tend_drives(); });
+    upkeep_.start();
     announce(credentials);
     co_await stop_signal.wait();
 
@@ -105,15 +113,12 @@ class Server {
     stopping_ = true;
     front_.listener->close();
     store_.metadata().stop_mending();
-    reclaimer_.stop();
-    tending_pause_.notify();
-    reclaiming_pause_.notify();
     co_await accepting;
     std::vector<Future<void>> stops;
+    stops.emplace_back(upkeep_.stop());
     for (const auto& worker : workers_) stops.emplace_back(worker->stop(now() + limits_.shutdown));
     for (Future<void>& stop : stops) co_await stop;
-    co_await tending;
-    co_await reclaiming;
+    std::ignore = co_await store_.record_position();  // a label that cannot be written is logged
     co_return {};
   }
 
@@ -150,19 +155,8 @@ class Server {
     }
   }
 
-  Task<> repeat(Signal& pause, Task<> (Server::*job)()) {
-    while (!stopping_) {
-      co_await (this->*job)();
-      if (!stopping_) co_await pause.wait(now() + kJobInterval);
-    }
-  }
-
-  Task<> tend() { return store_.tend(); }
-
-  Task<> reclaim() {
-    if (store_.metadata().read_only_cause()) co_return;
-    const auto passed = co_await reclaimer_.run_pass();
-    if (!passed) log::warning("space cannot be reclaimed", {{"cause", passed.error().message}});
+  bool has_served_since(Instant instant) const {
+    return std::ranges::any_of(workers_, [&](const auto& worker) { return worker->has_served_since(instant); });
   }
 
   config::Limits limits_;
@@ -173,11 +167,9 @@ class Server {
   storage::ReadCache cache_;
   HashPools hashes_;
   gateway::Users users_;
-  storage::Blobs background_blobs_;
-  storage::Reclaimer reclaimer_;
+  storage::Upkeep upkeep_;
+  storage::LocalAdministration administration_;
   std::vector<std::unique_ptr<Worker>> workers_;
-  Signal tending_pause_;
-  Signal reclaiming_pause_;
   bool stopping_ = false;
 };
 
@@ -215,6 +207,11 @@ Result<std::string> format_store(const ServerPlan& plan) {
   const Resources resources = Resources::divide(Machine::of_this_process(), plan.settings);
   const auto store = CAIRN_TRY_SYNC(loop.run(open_store(plan, resources, metrics)));
   return describe_store(*store);
+}
+
+Result<void> restore_metadata(const ServerPlan& plan, const std::filesystem::path& backup) {
+  const Resources resources = Resources::divide(Machine::of_this_process(), plan.settings);
+  return EventLoop().run(LocalStore::restore(store_options(plan, resources), backup));
 }
 
 }  // namespace cairn::cli

@@ -8,8 +8,7 @@ namespace cairn::cli {
 
 struct ServerPlan {
   config::Settings settings = {};
-  storage::LocalStore::Formatting formatting = storage::LocalStore::Formatting::if_all_empty;
-  bool salvage = false;
+  storage::Purpose purpose = storage::Purpose::serve_or_format;
 };
 
 // Returns after SIGTERM or SIGINT, once the requests under way have been answered.
@@ -17,5 +16,8 @@ Result<void> run_server(const ServerPlan& plan);
 
 // Returns a description of the new store.
 Result<std::string> format_store(const ServerPlan& plan);
+
+// No server may be using the drives.
+Result<void> restore_metadata(const ServerPlan& plan, const std::filesystem::path& backup);
 
 }  // namespace cairn::cli

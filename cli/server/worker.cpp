@@ -9,6 +9,7 @@ Worker::Worker(const Shared& shared)
       blobs_(shared.blobs, shared.buffer_bytes),
       gateway_({{shared.blobs.store, shared.blobs.ids, blobs_, shared.hashes},
                 shared.users,
+                shared.administration,
                 shared.blobs.metrics,
                 shared.options},
                secure_random_number()),

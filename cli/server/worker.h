@@ -20,6 +20,7 @@ class Worker {
     storage::Blobs::Shared blobs;
     HashPools& hashes;
     gateway::Users& users;
+    storage::Administration& administration;
     const gateway::Options& options;
     const std::optional<wire::TlsContext>& tls;
     wire::Timeouts timeouts;
@@ -29,6 +30,7 @@ class Worker {
   explicit Worker(const Shared& shared);
 
   void adopt(wire::AcceptedSocket socket);
+  bool has_served_since(Instant instant) const { return gateway_.has_served_since(instant); }
   size_t connections() const { return connections_; }
 
   // Finishes the requests under way, cutting off what is left at `deadline`. Call it once, before destruction.

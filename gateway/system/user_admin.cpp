@@ -1,19 +1,8 @@
-#include <boost/json.hpp>
-
 #include "base/log.h"
 #include "gateway/system/handlers.h"
+#include "gateway/system/json_reply.h"
 
 namespace cairn::gateway {
-namespace {
-
-namespace json = boost::json;
-
-Task<Result<void>> reply_json(Call& call, json::object body) {
-  co_return co_await call.connection.respond(
-      call.response().add("Content-Type", "application/json").add("Cache-Control", "no-store"), json::serialize(body));
-}
-
-}  // namespace
 
 Task<Result<void>> add_user(Call& call) {
   const std::string_view name = call.parameter("name").value_or("");

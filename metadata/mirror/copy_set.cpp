@@ -4,6 +4,7 @@
 
 #include "base/async/future.h"
 #include "base/log.h"
+#include "metadata/records.h"
 #include "metadata/tables.h"
 
 namespace cairn::metadata {
@@ -51,6 +52,50 @@ Task<Result<void>> CopySet::create_copies() {
   co_return {};
 }
 
+Task<Result<void>> CopySet::fill(std::span<const Change> changes) {
+  std::vector<Task<Result<void>>> writes;
+  for (const auto& copy : members()) writes.push_back(copy->engine->write(changes));
+  return all_succeed(std::move(writes));
+}
+
+Task<Result<void>> CopySet::rearrange(const MirrorLayout& layout) {
+  shape_ = layout.shape;
+  places_.clear();
+  for (Site* site : layout.sites)
+    places_.push_back({.site = site, .draining = std::ranges::count(layout.draining, site) > 0});
+  if (refill_ && !may_stay(*refill_->copy)) refill_.reset();
+  // The files of a copy on an emptied drive are still open. If it is the last, it serves until another is made from it.
+  for (const auto& copy : members()) {
+    copy->orphaned = copy->orphaned || std::ranges::count(layout.sites, &copy->site) == 0;
+    if (copy->orphaned) give_up_on(*copy, {Errc::io, "its drive has gone"});
+  }
+  if (places_.size() < shape_.labels_to_write()) co_return too_few_labels();
+  co_return co_await begin_generation();
+}
+
+std::unexpected<Error> CopySet::too_few_labels() const {
+  return fail(Errc::unavailable, "only {} drives can be written, and the metadata needs {}", places_.size(),
+              shape_.labels_to_write());
+}
+
+std::shared_ptr<Reader> CopySet::snapshot() const {
+  struct Held {
+    std::shared_ptr<Copy> copy;
+    std::shared_ptr<Reader> reader = copy->engine->snapshot();
+  };
+  const auto held = std::make_shared<Held>(first_sound());
+  return {held, held->reader.get()};
+}
+
+Task<Result<void>> CopySet::verify() {
+  for (const auto& copy : members()) {
+    const auto read = co_await for_each_row(*copy->engine, {"", std::string(kEndOfTables)},
+                                            [](Page::View /*row*/) { return Result<void>(); });
+    if (!read && !give_up_on(*copy, read.error())) co_return read;
+  }
+  co_return {};
+}
+
 Task<Result<void>> CopySet::begin_generation() {
   record::Membership membership;
   membership.set_generation(++generation_);
@@ -76,10 +121,7 @@ Task<Result<void>> CopySet::begin_generation() {
     log::error("a drive's label cannot be written", {{"cause", written[i].error().message}});
     places_.erase(places_.begin() + static_cast<ptrdiff_t>(i));
   }
-  if (places_.size() < shape_.labels_to_write()) {
-    co_return fail(Errc::unavailable, "only {} drives can be written, and the metadata needs {}", places_.size(),
-                   shape_.labels_to_write());
-  }
+  if (places_.size() < shape_.labels_to_write()) co_return too_few_labels();
   {
     const std::scoped_lock lock(mutex_);
     members_.swap(staying);
@@ -121,10 +163,30 @@ void CopySet::publish() {
 }
 
 bool CopySet::needs_mending() const {
-  return refill_ || has_failed_member() || (sound_copies() < shape_.copies() && site_for_new_copy() != nullptr);
+  return refill_ || has_failed_member() || surplus_copy() != nullptr || wants_new_copy();
+}
+
+bool CopySet::may_stay(const Copy& copy) const {
+  const auto place = std::ranges::find(places_, &copy.site, &Place::site);
+  return !copy.failed && !copy.orphaned && place != places_.end() && !place->draining;
+}
+
+size_t CopySet::staying_copies() const {
+  return std::ranges::count_if(members(), [this](const auto& copy) { return may_stay(*copy); });
+}
+
+bool CopySet::wants_new_copy() const { return staying_copies() < shape_.copies() && site_for_new_copy() != nullptr; }
+
+// A copy on a draining drive leaves only when the set is full without it.
+Copy* CopySet::surplus_copy() const {
+  for (const auto& copy : members()) {
+    if (!may_stay(*copy) && staying_copies() >= (copy->orphaned ? 1 : shape_.copies())) return copy.get();
+  }
+  return nullptr;
 }
 
 Task<Result<void>> CopySet::mend() {
+  if (Copy* surplus = surplus_copy()) retire(*surplus);
   if (has_failed_member()) co_return co_await begin_generation();
   if (!refill_) {
     co_await start_copy();
@@ -175,7 +237,7 @@ Task<Result<bool>> CopySet::copy_next_page() {
 // A copy that was given up may still hold what the others lose, so it stays until the set is full again.
 Task<> CopySet::remove_stale_copies() {
   const Copies copies = members();
-  if (copies.size() < shape_.copies()) co_return;
+  if (copies.size() < shape_.copies() || refill_) co_return;
   for (const Place& place : places_) {
     std::optional<uint64_t> keep;
     for (const auto& copy : copies) {
@@ -199,7 +261,11 @@ std::shared_ptr<Copy> CopySet::first_sound() const {
 
 size_t CopySet::sound_copies() const {
   const std::scoped_lock lock(mutex_);
-  return members_.size() - std::ranges::count_if(members_, is_failed);
+  return std::ranges::count_if(members_, [](const auto& copy) { return !copy->failed && !copy->orphaned; });
+}
+
+bool CopySet::has_copy_on(DriveId drive) const {
+  return std::ranges::any_of(members(), [&](const auto& copy) { return copy->site.drive() == drive; });
 }
 
 bool CopySet::has_failed_member() const {
@@ -208,14 +274,19 @@ bool CopySet::has_failed_member() const {
 }
 
 // The last sound member is never given up: most of what it holds may still be readable.
-bool CopySet::give_up_on(Copy& copy, const Error& cause) {
+bool CopySet::retire(Copy& copy) {
   const std::scoped_lock lock(mutex_);
   if (std::ranges::none_of(members_, [&](const auto& other) { return other.get() != &copy && !other->failed; })) {
     return false;
   }
-  if (!copy.failed.exchange(true)) {
-    log::error("a metadata copy failed", {{"drive", copy.site.name()}, {"cause", cause.message}});
-  }
+  copy.failed = true;
+  return true;
+}
+
+bool CopySet::give_up_on(Copy& copy, const Error& cause) {
+  const bool is_news = !copy.failed;
+  if (!retire(copy)) return false;
+  if (is_news) log::error("a metadata copy failed", {{"drive", copy.site.name()}, {"cause", cause.message}});
   return true;
 }
 
@@ -224,7 +295,8 @@ Site* CopySet::site_for_new_copy() const {
   const Place* best = nullptr;
   for (const Place& place : places_) {
     const bool taken = std::ranges::any_of(copies, [&](const auto& copy) { return &copy->site == place.site; });
-    if (!taken && place.failures < (best != nullptr ? best->failures : kMaxFailuresPerSite)) best = &place;
+    if (!taken && !place.draining && place.failures < (best != nullptr ? best->failures : kMaxFailuresPerSite))
+      best = &place;
   }
   return best != nullptr ? best->site : nullptr;
 }

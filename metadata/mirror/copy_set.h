@@ -17,6 +17,13 @@ struct MirrorShape {
   size_t labels_to_write() const { return std::max(drives - losses, losses + 1); }
 };
 
+// The drives of the store, as they are now.
+struct MirrorLayout {
+  std::vector<Site*> sites;  // those that are present, best place for a copy first
+  MirrorShape shape;
+  std::vector<Site*> draining = {};  // those among them that should give their copies up
+};
+
 // Reads may come from any event loop, and go to the next copy when one fails. The other calls come one at a time.
 class CopySet final : public Reader {
  public:
@@ -27,6 +34,16 @@ class CopySet final : public Reader {
 
   // Makes the copies of a store that has never been opened.
   Task<Result<void>> create_copies();
+
+  // Writes to those copies before any label names them.
+  Task<Result<void>> fill(std::span<const Change> changes);
+
+  // Gives up the copies on drives that have gone, and begins a generation. No batch may follow a failure.
+  Task<Result<void>> rearrange(const MirrorLayout& layout);
+
+  // These two may be called from any event loop. The second reads every copy whole, and gives up one that fails.
+  std::shared_ptr<Reader> snapshot() const;
+  Task<Result<void>> verify();
 
   // Writes the copies that have not failed to every label, under the next generation. No batch may follow a failure.
   Task<Result<void>> begin_generation();
@@ -42,11 +59,13 @@ class CopySet final : public Reader {
 
   uint64_t sequence() const { return position_.sequence(); }
   size_t sound_copies() const;
+  bool has_copy_on(DriveId drive) const;
 
  private:
   struct Place {
     Site* site;
     int failures = 0;
+    bool draining = false;
   };
 
   // A new copy that takes every batch, and between batches the next page of what came before.
@@ -61,6 +80,12 @@ class CopySet final : public Reader {
   Copies members() const;
   std::shared_ptr<Copy> first_sound() const;
   bool has_failed_member() const;
+  bool may_stay(const Copy& copy) const;
+  size_t staying_copies() const;
+  bool wants_new_copy() const;
+  Copy* surplus_copy() const;
+  std::unexpected<Error> too_few_labels() const;
+  bool retire(Copy& copy);
   bool give_up_on(Copy& copy, const Error& cause);
   Site* site_for_new_copy() const;
   void count_failure(const Site& site);

@@ -26,6 +26,9 @@ class Engine : public Reader {
 
   // Shows readers what has been written.
   virtual void publish() = 0;
+
+  // Sees what is published now, for as long as it is held. It must not outlive the engine.
+  virtual std::shared_ptr<Reader> snapshot() = 0;
 };
 
 enum class OpenMode { read_only, read_write, create };

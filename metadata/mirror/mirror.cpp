@@ -12,6 +12,10 @@ constexpr size_t kEnoughGroupWrites = 16384;
 // A revision is a batch's sequence number and the commit's place in that batch.
 Revision revision_of(uint64_t sequence, size_t place) { return sequence * kMaxGroupCommits + place; }
 
+Error read_only_error(std::string_view cause) {
+  return {Errc::unavailable, fmt::format("the store is read-only: {}", cause)};
+}
+
 }  // namespace
 
 Task<Result<std::unique_ptr<Mirror>>> Mirror::open(std::vector<Site*> sites, std::vector<record::Membership> labels,
@@ -60,7 +64,45 @@ Task<Result<Revision>> Mirror::commit(Batch batch) {
 
 std::optional<Error> Mirror::read_only_cause() const {
   const std::scoped_lock lock(mutex_);
-  return read_only_cause_;
+  return read_only_cause_ ? read_only_cause_ : pause_cause_;
+}
+
+bool Mirror::is_stuck() const {
+  const std::scoped_lock lock(mutex_);
+  return read_only_cause_.has_value();
+}
+
+Task<Result<void>> Mirror::rearrange(MirrorLayout layout) {
+  Rearrangement request{std::move(layout)};
+  co_await suspend([&](std::coroutine_handle<> caller) {
+    request.waker = Waker(caller);
+    {
+      const std::scoped_lock lock(mutex_);
+      rearrangement_ = &request;
+    }
+    start_working(nullptr);
+  });
+  co_return std::move(request.outcome);
+}
+
+Task<> Mirror::apply_rearrangement() {
+  Rearrangement* request = nullptr;
+  std::optional<Error> stuck;
+  {
+    const std::scoped_lock lock(mutex_);
+    request = std::exchange(rearrangement_, nullptr);
+    stuck = read_only_cause_;
+  }
+  if (request == nullptr) co_return;
+  // No batch is under way, so after a failure here a later attempt can pick up from the same position.
+  request->outcome = stuck ? std::unexpected(*stuck) : co_await copies_.rearrange(request->layout);
+  ahead_of_labels_ = false;
+  {
+    const std::scoped_lock lock(mutex_);
+    pause_cause_.reset();
+    if (!request->outcome) pause_cause_ = read_only_error(request->outcome.error().message);
+  }
+  request->waker.wake();
 }
 
 void Mirror::start_working(Waiter* waiter) {
@@ -74,6 +116,7 @@ void Mirror::start_working(Waiter* waiter) {
 
 Task<> Mirror::work() {
   while (true) {
+    co_await apply_rearrangement();
     const bool mending = !mending_stopped_ && !read_only_cause() && copies_.needs_mending();
     const auto group = next_group(mending);
     if (!group) co_return;
@@ -87,7 +130,7 @@ Task<> Mirror::work() {
 // Nothing, if the mirror has become idle.
 std::optional<std::vector<Mirror::Waiter*>> Mirror::next_group(bool mending) {
   const std::scoped_lock lock(mutex_);
-  working_ = mending || !waiting_.empty();
+  working_ = mending || !waiting_.empty() || rearrangement_ != nullptr;
   if (!working_) return std::nullopt;
   std::vector<Waiter*> group;
   for (size_t writes = 0; !waiting_.empty() && group.size() < kMaxGroupCommits && writes < kEnoughGroupWrites;) {
@@ -111,6 +154,7 @@ Task<> Mirror::commit_group(std::span<Waiter* const> group) {
   }
   if (merged.changes().empty()) co_return;
 
+  ahead_of_labels_ = true;
   const auto written = co_await copies_.write(merged.changes());
   if (written) co_return cache_.publish_around(merged.changes(), [this] { copies_.publish(); });
 
@@ -125,7 +169,7 @@ Task<> Mirror::commit_group(std::span<Waiter* const> group) {
 void Mirror::become_read_only(std::string_view cause) {
   log::error("the store is read-only", {{"cause", cause}});
   const std::scoped_lock lock(mutex_);
-  read_only_cause_ = fail(Errc::unavailable, "the store is read-only: {}", cause).error();
+  read_only_cause_ = read_only_error(cause);
 }
 
 }  // namespace cairn::metadata

@@ -28,10 +28,26 @@ class Mirror final : public Store {
   Task<Result<std::vector<Page>>> scan_together(std::span<const Range> ranges, size_t limit) override;
   Task<Result<Revision>> commit(Batch batch) override;
 
+  std::shared_ptr<Reader> snapshot() override { return copies_.snapshot(); }
+
+  // Tells the mirror which drives there now are, and writes their labels. With too few, commits are refused until a
+  // later call brings enough. One call at a time.
+  Task<Result<void>> rearrange(MirrorLayout layout);
+
+  // Reads every copy whole, so that a damaged one is found and replaced.
+  Task<Result<void>> verify_copies() { return copies_.verify(); }
+
   // Why commits are refused, if they are.
   std::optional<Error> read_only_cause() const;
 
+  // Whether only a restart can end that.
+  bool is_stuck() const;
+
   size_t sound_copies() const { return copies_.sound_copies(); }
+  bool has_copy_on(DriveId drive) const { return copies_.has_copy_on(drive); }
+
+  // Whether a batch has been committed since `rearrange` last recorded the position in the labels.
+  bool ahead_of_labels() const { return ahead_of_labels_; }
 
   // Begins to replace any copy that has failed or is missing. Commits do so too; call this now and then for a store
   // that is only read.
@@ -47,22 +63,32 @@ class Mirror final : public Store {
     Waker waker = {};
   };
 
+  struct Rearrangement {
+    MirrorLayout layout;
+    Result<void> outcome = {};
+    Waker waker = {};
+  };
+
   Mirror(std::span<Site* const> sites, const Options& options, Recovered recovered);
 
   void start_working(Waiter* waiter);
   Task<> work();
   std::optional<std::vector<Waiter*>> next_group(bool mending);
   Task<> commit_group(std::span<Waiter* const> group);
+  Task<> apply_rearrangement();
   void become_read_only(std::string_view cause);
 
   CopySet copies_;
   RowCache cache_;
   std::atomic<bool> mending_stopped_ = false;
+  std::atomic<bool> ahead_of_labels_ = false;
 
   mutable std::mutex mutex_;
   std::deque<Waiter*> waiting_;
+  Rearrangement* rearrangement_ = nullptr;
   bool working_ = false;
-  std::optional<Error> read_only_cause_;
+  std::optional<Error> read_only_cause_;  // until the next start
+  std::optional<Error> pause_cause_;      // until enough drives are back
 };
 
 }  // namespace cairn::metadata

@@ -15,6 +15,7 @@ struct Copy {
   uint64_t number;
   std::shared_ptr<Engine> engine;
   std::atomic<bool> failed = false;
+  std::atomic<bool> orphaned = false;  // its drive has gone, so what it takes is not durable
 };
 
 using Copies = std::vector<std::shared_ptr<Copy>>;

@@ -1,6 +1,7 @@
 #include "metadata/rocks/rocks_engine.h"
 
 #include <rocksdb/db.h>
+#include <rocksdb/snapshot.h>
 
 #include <mutex>
 
@@ -30,15 +31,22 @@ enum class Blocking { forbidden, allowed };
 Revision revision_in(const rocksdb::Slice& stored) { return load_big_endian<Revision>(stored.ToStringView()); }
 std::string_view value_in(const rocksdb::Slice& stored) { return stored.ToStringView().substr(sizeof(Revision)); }
 
-class RocksEngine final : public Engine {
+Result<void> checked(const rocksdb::Status& status, const rocksdb::DB& database) {
+  if (status.ok()) return {};
+  return fail(status.IsCorruption() ? Errc::corrupt : Errc::io, "{}: {}", database.GetName(), status.ToString());
+}
+
+// Reads on the event loop what is in memory, and the rest on other threads.
+class RocksSnapshot final : public Reader {
  public:
-  RocksEngine(rocksdb::DB* database, ThreadPool& readers) : database_(database), readers_(readers) { publish(); }
+  RocksSnapshot(rocksdb::DB& database, ThreadPool& readers)
+      : database_(database), readers_(readers), snapshot_(&database) {}
 
   Task<Result<Row>> get(std::string_view key) override {
     Row row;
     rocksdb::Status status = read_row(key, Blocking::forbidden, row);
     if (status.IsIncomplete()) status = co_await readers_.run([&] { return read_row(key, Blocking::allowed, row); });
-    CAIRN_TRY(checked(status));
+    CAIRN_TRY(checked(status, database_));
     co_return row;
   }
 
@@ -47,62 +55,37 @@ class RocksEngine final : public Engine {
     const auto read = [&](Blocking blocking) { return read_pages(ranges, limit, blocking, pages); };
     rocksdb::Status status = limit <= kMaxRowsOnLoop ? read(Blocking::forbidden) : rocksdb::Status::Incomplete();
     if (status.IsIncomplete()) status = co_await readers_.run([&] { return read(Blocking::allowed); });
-    CAIRN_TRY(checked(status));
+    CAIRN_TRY(checked(status, database_));
     co_return pages;
   }
 
-  Task<Result<void>> write(std::span<const Change> changes) override {
-    return writer_.run([this, changes] { return write_now(changes); });
-  }
-
-  void publish() override {
-    std::shared_ptr<const rocksdb::Snapshot> snapshot(
-        database_->GetSnapshot(), [this](const rocksdb::Snapshot* done) { database_->ReleaseSnapshot(done); });
-    const std::scoped_lock lock(mutex_);
-    published_.swap(snapshot);
-  }
-
-  Result<void> check_for_gaps() {
-    writes_ = CAIRN_TRY_SYNC(read_number(last_write_key));
-    if (CAIRN_TRY_SYNC(read_number(write_count_key)) == writes_) return {};
-    return fail(Errc::corrupt, "{} has a gap in its log", database_->GetName());
-  }
-
  private:
-  struct View {
-    std::shared_ptr<const rocksdb::Snapshot> snapshot;
-    rocksdb::ReadOptions options = {};
-  };
-
-  View view(Blocking blocking) const {
-    const std::scoped_lock lock(mutex_);
-    View view{published_};
-    view.options.snapshot = view.snapshot.get();
+  rocksdb::ReadOptions options_for(Blocking blocking) {
+    rocksdb::ReadOptions options;
+    options.snapshot = snapshot_.snapshot();
     if (blocking == Blocking::forbidden) {
-      view.options.read_tier = rocksdb::kBlockCacheTier;
-      view.options.max_skippable_internal_keys = kMaxSkippedOnLoop;
+      options.read_tier = rocksdb::kBlockCacheTier;
+      options.max_skippable_internal_keys = kMaxSkippedOnLoop;
     }
-    return view;
+    return options;
   }
 
-  rocksdb::Status read_row(std::string_view key, Blocking blocking, Row& row) const {
+  rocksdb::Status read_row(std::string_view key, Blocking blocking, Row& row) {
     rocksdb::PinnableSlice stored;
-    const rocksdb::Status status =
-        database_->Get(view(blocking).options, database_->DefaultColumnFamily(), key, &stored);
+    const rocksdb::Status status = database_.Get(options_for(blocking), database_.DefaultColumnFamily(), key, &stored);
     if (status.ok()) row = {revision_in(stored), std::string(value_in(stored))};
     return status.IsNotFound() ? rocksdb::Status::OK() : status;
   }
 
-  rocksdb::Status read_pages(std::span<const Range> ranges, size_t limit, Blocking blocking,
-                             std::vector<Page>& pages) const {
-    View from = view(blocking);
+  rocksdb::Status read_pages(std::span<const Range> ranges, size_t limit, Blocking blocking, std::vector<Page>& pages) {
+    rocksdb::ReadOptions options = options_for(blocking);
     pages.clear();
     for (const Range& range : ranges) {
       Page& page = pages.emplace_back();
       if (range.begin >= range.end) continue;
       const rocksdb::Slice end(range.end);
-      from.options.iterate_upper_bound = &end;
-      const std::unique_ptr<rocksdb::Iterator> row(database_->NewIterator(from.options));
+      options.iterate_upper_bound = &end;
+      const std::unique_ptr<rocksdb::Iterator> row(database_.NewIterator(options));
       for (row->Seek(range.begin); row->Valid(); row->Next()) {
         page.add(row->key().ToStringView(), revision_in(row->value()), value_in(row->value()));
         page.more = page.full(limit);
@@ -113,11 +96,52 @@ class RocksEngine final : public Engine {
     return rocksdb::Status::OK();
   }
 
+  rocksdb::DB& database_;
+  ThreadPool& readers_;
+  rocksdb::ManagedSnapshot snapshot_;
+};
+
+class RocksEngine final : public Engine {
+ public:
+  RocksEngine(rocksdb::DB* database, ThreadPool& readers) : database_(database), readers_(readers) { publish(); }
+
+  Task<Result<Row>> get(std::string_view key) override {
+    const std::shared_ptr<Reader> held = snapshot();
+    co_return co_await held->get(key);
+  }
+
+  Task<Result<std::vector<Page>>> scan_together(std::span<const Range> ranges, size_t limit) override {
+    const std::shared_ptr<Reader> held = snapshot();
+    co_return co_await held->scan_together(ranges, limit);
+  }
+
+  Task<Result<void>> write(std::span<const Change> changes) override {
+    return writer_.run([this, changes] { return write_now(changes); });
+  }
+
+  void publish() override {
+    std::shared_ptr<Reader> latest = std::make_shared<RocksSnapshot>(*database_, readers_);
+    const std::scoped_lock lock(mutex_);
+    published_.swap(latest);
+  }
+
+  std::shared_ptr<Reader> snapshot() override {
+    const std::scoped_lock lock(mutex_);
+    return published_;
+  }
+
+  Result<void> check_for_gaps() {
+    writes_ = CAIRN_TRY_SYNC(read_number(last_write_key));
+    if (CAIRN_TRY_SYNC(read_number(write_count_key)) == writes_) return {};
+    return fail(Errc::corrupt, "{} has a gap in its log", database_->GetName());
+  }
+
+ private:
   Result<uint64_t> read_number(const std::string& key) const {
     std::string stored;
     const rocksdb::Status status = database_->Get({}, key, &stored);
     if (status.IsNotFound()) return 0;
-    CAIRN_TRY_SYNC(checked(status));
+    CAIRN_TRY_SYNC(check(status));
     return load_big_endian<uint64_t>(stored);
   }
 
@@ -126,31 +150,28 @@ class RocksEngine final : public Engine {
     for (const Change& change : changes) {
       const rocksdb::Slice key(change.key);
       if (change.revision == kAbsent) {
-        CAIRN_TRY_SYNC(checked(batch_.Delete(key)));
+        CAIRN_TRY_SYNC(check(batch_.Delete(key)));
         continue;
       }
       const std::string revision = big_endian(change.revision);
       const std::array<rocksdb::Slice, 2> stored{revision, change.value};
-      CAIRN_TRY_SYNC(checked(batch_.Put({&key, 1}, {stored.data(), stored.size()})));
+      CAIRN_TRY_SYNC(check(batch_.Put({&key, 1}, {stored.data(), stored.size()})));
     }
-    CAIRN_TRY_SYNC(checked(batch_.Put(last_write_key, big_endian(++writes_))));
-    CAIRN_TRY_SYNC(checked(batch_.Merge(write_count_key, big_endian(uint64_t{1}))));
+    CAIRN_TRY_SYNC(check(batch_.Put(last_write_key, big_endian(++writes_))));
+    CAIRN_TRY_SYNC(check(batch_.Merge(write_count_key, big_endian(uint64_t{1}))));
     rocksdb::WriteOptions durably;
     durably.sync = true;
-    return checked(database_->Write(durably, &batch_));
+    return check(database_->Write(durably, &batch_));
   }
 
-  Result<void> checked(const rocksdb::Status& status) const {
-    if (status.ok()) return {};
-    return fail(status.IsCorruption() ? Errc::corrupt : Errc::io, "{}: {}", database_->GetName(), status.ToString());
-  }
+  Result<void> check(const rocksdb::Status& status) const { return checked(status, *database_); }
 
   std::unique_ptr<rocksdb::DB> database_;
   ThreadPool& readers_;
   rocksdb::WriteBatch batch_;
   uint64_t writes_ = 0;
-  mutable std::mutex mutex_;
-  std::shared_ptr<const rocksdb::Snapshot> published_;
+  std::mutex mutex_;
+  std::shared_ptr<Reader> published_;
   ThreadPool writer_{1};
 };
 
@@ -176,12 +197,15 @@ Result<std::shared_ptr<Engine>> open_now(rocksdb::Options options, const std::fi
 
 struct RocksEngines::Shared {
   std::shared_ptr<rocksdb::Cache> block_cache;
-  std::unique_ptr<rocksdb::Env> env = rocksdb::NewCompositeEnv(with_prezeroed_logs(rocksdb::FileSystem::Default()));
+  std::unique_ptr<rocksdb::Env> env;
   ThreadPool readers{kReadThreads};
 };
 
 RocksEngines::RocksEngines(uint64_t block_cache_bytes)
-    : shared_(new Shared{rocksdb::NewLRUCache(block_cache_bytes, 3)}) {}
+    : RocksEngines(block_cache_bytes, with_prezeroed_logs(rocksdb::FileSystem::Default())) {}
+
+RocksEngines::RocksEngines(uint64_t block_cache_bytes, const std::shared_ptr<rocksdb::FileSystem>& files)
+    : shared_(new Shared{rocksdb::NewLRUCache(block_cache_bytes, 3), rocksdb::NewCompositeEnv(files)}) {}
 
 RocksEngines::~RocksEngines() = default;
 

@@ -47,6 +47,7 @@ Task<Result<Upload>> Upload::find(Context& context, ObjectName name, UploadId id
 }
 
 Task<Result<UploadId>> create_upload(Context& context, ObjectName name, record::Upload upload) {
+  CAIRN_TRY(co_await check_room(context));
   const UploadId id{CAIRN_TRY(co_await context.ids.next())};
   upload.set_started_ms(to_unix_ms(wall_time()));
   CAIRN_TRY(co_await retry_on_conflict([&] { return try_create(context, name, id, upload); }));

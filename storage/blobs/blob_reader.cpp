@@ -19,7 +19,7 @@ Task<Result<BlobReader>> BlobReader::open(Blobs& blobs, std::vector<BlobRange> r
     auto source = std::make_shared<BlobSource>(blobs, range.blob, range.blob_bytes);
     reader.spans_.push_back({std::move(source), range.offset, range.offset + range.length});
   }
-  const bool is_one_piece = ranges.size() == 1 && ranges.front().length <= kPieceBytes;
+  const bool is_one_piece = ranges.size() == 1 && ranges.front().length <= kPieceBytes;  // which is read at once
   if (!is_one_piece) CAIRN_TRY(co_await reader.secure());
   co_return reader;
 }
@@ -60,9 +60,7 @@ bool BlobReader::request_piece() {
   }
   const Span& span = spans_[requested_.span];
   const uint64_t begin = span.begin + requested_.offset;
-  // Pieces meet on the boundaries of the cache's pages.
-  const uint64_t end =
-      span.end - begin <= kPieceBytes ? span.end : round_down(begin + kPieceBytes, ReadCache::kPageBytes);
+  const uint64_t end = span.source->piece_end(begin, span.end, kPieceBytes);
   requested_.offset += end - begin;
   ahead_.push_back({Future(read_owned(span.source, begin, end - begin)), requested_});
   return true;

@@ -13,7 +13,25 @@ Task<Result<std::vector<SegmentId>>> BlobSource::locate() {
   CAIRN_TRY(co_await look_up());
   std::vector<SegmentId> segments;
   for (const auto& [segment, bytes] : bytes_by_segment(located_->record)) segments.push_back(segment);
+  if (segments.size() != 1) co_return segments;
+
+  // Rebuilding one cell takes the whole stripe, so where shards are missing a read might as well want all of it.
+  const auto layout = co_await blobs_.shared.segments.find(segments.front());
+  const record::Extent& first = located_->record.extents(0);
+  if (layout && first.offset() == 0 && layout->missing_shards() != 0) {
+    alignment_bytes_ = layout->payload_bytes(first.cell_blocks());
+  }
   co_return segments;
+}
+
+uint64_t BlobSource::piece_end(uint64_t begin, uint64_t end, uint64_t piece_bytes) const {
+  if (end - begin > piece_bytes) {
+    end = std::min(end, round_down(begin + std::max(piece_bytes, alignment_bytes_), alignment_bytes_));
+  }
+  // A streamed blob's last, lower stripe is an extent of its own.
+  const bool has_tail = located_ && located_->record.extents_size() > 1;
+  const uint64_t tail = has_tail ? located_->record.extents(0).length() : 0;
+  return begin < tail && tail < end ? tail : end;
 }
 
 Task<Result<void>> BlobSource::look_up() {
@@ -77,15 +95,26 @@ Task<Result<Slice>> BlobSource::read_and_cache(uint64_t begin, uint64_t end) {
   co_return read.part(begin - read_begin, end - begin);
 }
 
+Task<Result<Slice>> BlobSource::read_located(Located blob, uint64_t offset, uint64_t length) {
+  if (const std::string_view content = blob->record.content(); !content.empty()) {
+    co_return Slice{blob, bytes_of(content.substr(std::min(offset, content.size()), length))};
+  }
+  const std::vector<record::Extent> parts = parts_of(blob->record.extents(), offset, length);
+  if (parts.size() == 1) co_return co_await blobs_.extents.read(parts.front(), blobs_.read_budget);
+  // Each part's buffer goes back before the next is asked for, so that no two reads wait for each other's memory.
+  std::string joined;
+  for (const record::Extent& part : parts) {
+    joined += text_of(CAIRN_TRY(co_await blobs_.extents.read(part, blobs_.read_budget)).bytes);
+  }
+  co_return Slice::of(std::move(joined));
+}
+
 // A reader that finds a segment gone looks its blob up again: compaction may have moved it.
 Task<Result<Slice>> BlobSource::read_stored(uint64_t offset, uint64_t length) {
   if (!located_) CAIRN_TRY(co_await look_up());
   while (true) {
     const Located blob = located_;
-    const std::string& content = blob->record.content();
-    Result<Slice> read = content.empty() ? co_await blobs_.extents.read(
-                                               parts_of(blob->record.extents(), offset, length), blobs_.read_budget)
-                                         : Slice{blob, bytes_of(std::string_view(content).substr(offset, length))};
+    Result<Slice> read = co_await read_located(blob, offset, length);
     if (read && read->size() != length) co_return fail(Errc::corrupt, "a blob is shorter than its object says");
     if (read || failed_with(read, Errc::overloaded)) co_return read;
     CAIRN_TRY(co_await look_up());

@@ -11,7 +11,26 @@ bool continues(const record::Extent& extent, const record::Extent& next, const S
          extent.offset() + extent.length() == layout.payload_bytes(next.first_row() - extent.first_row());
 }
 
+Holding holding_in(const SegmentLayout& layout, const record::Blob& blob) {
+  Holding holding;
+  for (const record::Extent& extent : blob.extents()) {
+    if (SegmentId{extent.segment()} != layout.id) continue;
+    const uint64_t stripes = divide_up(extent.offset() + extent.length(), layout.payload_bytes(extent.cell_blocks()));
+    holding.bytes += extent.length();
+    holding.first_row = std::min(holding.first_row, extent.first_row());
+    holding.end_row = std::max(holding.end_row, extent.first_row() + stripes * extent.cell_blocks());
+  }
+  return holding;
+}
+
 }  // namespace
+
+Holding Holding::parse(std::string_view value) {
+  const auto number = [&](size_t index) { return load_big_endian<uint64_t>(value.substr(index * sizeof(uint64_t))); };
+  return {number(0), number(1), number(2)};
+}
+
+std::string Holding::serialise() const { return big_endian(bytes) + big_endian(first_row) + big_endian(end_row); }
 
 std::map<SegmentId, uint64_t> bytes_by_segment(const record::Blob& blob) {
   std::map<SegmentId, uint64_t> bytes;
@@ -31,8 +50,10 @@ void PendingBlob::add(Written written) {
 
 void PendingBlob::join(metadata::Batch& batch) const {
   batch.put(blob_key(id), record.SerializeAsString());
-  for (const auto& [segment, bytes] : bytes_by_segment(record)) batch.put(content_key(segment, id), big_endian(bytes));
-  for (const auto& segment : segments) segment->join(batch);
+  for (const auto& segment : segments) {
+    batch.put(content_key(segment->layout().id, id), holding_in(segment->layout(), record).serialise());
+    segment->join(batch);
+  }
 }
 
 }  // namespace cairn::storage

@@ -8,6 +8,16 @@ namespace cairn::storage {
 // The bytes that `blob` has in each segment.
 std::map<SegmentId, uint64_t> bytes_by_segment(const record::Blob& blob);
 
+// What one blob has in one segment: the value of its content row.
+struct Holding {
+  static Holding parse(std::string_view value);
+  std::string serialise() const;
+
+  uint64_t bytes = 0;
+  uint64_t first_row = std::numeric_limits<uint64_t>::max();
+  uint64_t end_row = 0;  // every row of the segment before this one has been written and flushed
+};
+
 // Dropping it uncommitted leaves garbage that the reclaimer frees.
 struct PendingBlob {
   // Appends bytes that were written to a segment.

@@ -8,7 +8,7 @@
 
 #include "base/buffer.h"
 #include "storage/blobs/slab_arena.h"
-#include "storage/keys.h"
+#include "storage/segments/block.h"
 
 namespace cairn::storage {
 
@@ -16,7 +16,8 @@ namespace cairn::storage {
 // and the oldest slab leaves whole.
 class ReadCache {
  public:
-  static constexpr uint64_t kPageBytes = 32_KiB;
+  // About 32 KiB. In a streamed blob, pages begin where blocks and stripes do.
+  static constexpr uint64_t kPageBytes = 8 * kPayloadBytes;
 
   struct Key {
     BlobId blob;

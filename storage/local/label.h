@@ -12,6 +12,7 @@ namespace cairn::storage {
 inline constexpr std::string_view kLabelFile = "label";
 inline constexpr std::string_view kShardsFolder = "shards";
 inline constexpr std::string_view kMetadataFolder = "metadata";
+inline constexpr std::string_view kBallastFile = "ballast";
 
 // Errc::absent if there is none, Errc::corrupt if it is damaged, Errc::not_implemented if a later release wrote it.
 Result<record::Label> read_label(const std::filesystem::path& folder);

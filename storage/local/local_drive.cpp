@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "storage/local/label.h"
+#include "storage/local/reserve.h"
 
 namespace cairn::storage {
 namespace {
@@ -22,8 +24,8 @@ constexpr size_t kThreadsWithoutRing = 16;
 // How long a drive that failed a write takes no new segments.
 constexpr int kRefreshesInDoubt = 30;
 
-// Kept free for the metadata, and for compaction.
-uint64_t reserve_bytes(uint64_t capacity_bytes) { return std::clamp(capacity_bytes / 100, 128_MiB, 4_GiB); }
+// More than can be written between two refreshes: with this much to spare, the last figure is good enough.
+constexpr uint64_t kAmpleBytes = 16_GiB;
 
 }  // namespace
 
@@ -41,11 +43,31 @@ LocalDrive::LocalDrive(DriveId id, fs::path folder, Options options, Metrics& me
 
 Task<Result<void>> LocalDrive::refresh() {
   if (refreshes_in_doubt_ > 0) --refreshes_in_doubt_;
-  co_return noted(co_await threads_.run([this] { return measure(); }), /*is_write=*/true);
+  co_return noted(co_await threads_.run([this] {
+    Result<void> measured = measure();
+    if (measured && !options_.read_only) tend_ballast(folder_);
+    return measured;
+  }),
+                  /*is_write=*/true);
+}
+
+void LocalDrive::set_attached(bool attached) {
+  if (attached_.exchange(attached) == attached) return;
+  refreshes_in_doubt_ = 0;
+  files_.clear();
+}
+
+Task<Result<void>> LocalDrive::check_room(uint64_t bytes, bool use_reserve) {
+  if (free_bytes_ > bytes + kAmpleBytes) co_return {};
+  co_return co_await threads_.run([&] { return check_room_now(bytes, use_reserve); });
+}
+
+Task<Result<std::vector<ShardId>>> LocalDrive::list() {
+  return threads_.run([this] { return list_now(); });
 }
 
 placement::DriveLoad LocalDrive::load() const {
-  return {.usable = refreshes_in_doubt_ == 0, .free_bytes = free_bytes_, .queue_depth = queue_depth_};
+  return {.usable = attached_ && refreshes_in_doubt_ == 0, .free_bytes = free_bytes_, .queue_depth = queue_depth_};
 }
 
 Task<Result<void>> LocalDrive::create(ShardId shard, Plan plan) {
@@ -96,6 +118,7 @@ fs::path LocalDrive::path_of(ShardId shard) const {
 
 Task<Result<void>> LocalDrive::perform(ShardId shard, FileCall call) {
   const bool is_write = call.kind != FileCall::Kind::read;
+  CAIRN_TRY(check_access(is_write));
   SharedFile file = files_.find(shard);
   if (!file) {
     auto opened = co_await threads_.run([&] { return open_now(shard, 0); });
@@ -116,6 +139,12 @@ Task<Result<void>> LocalDrive::perform(ShardId shard, FileCall call) {
     call.bytes -= done;
   } while (call.bytes > 0);
   co_return {};
+}
+
+Result<void> LocalDrive::check_access(bool is_write) const {
+  if (!attached_) return fail(Errc::io, "{} has gone", name());
+  if (is_write && options_.read_only) return fail(Errc::unavailable, "{} is read-only", name());
+  return {};
 }
 
 Result<void> LocalDrive::noted(Result<void> outcome, bool is_write) {
@@ -139,18 +168,39 @@ Result<void> LocalDrive::measure() {
   return {};
 }
 
-Result<void> LocalDrive::create_now(ShardId shard, Plan plan) {
+Result<void> LocalDrive::check_room_now(uint64_t bytes, bool use_reserve) {
   CAIRN_TRY_SYNC(measure());
-  const uint64_t kept_bytes = reserve_bytes(capacity_bytes_) / (plan.use_reserve ? 2 : 1);
-  if (free_bytes_ < plan.expected_bytes + kept_bytes) {
-    return fail(Errc::no_space, "{} is full; delete objects or add drives", name());
+  if (free_bytes_ >= bytes + reserve_bytes(capacity_bytes_) / (use_reserve ? 2 : 1)) return {};
+  return fail(Errc::no_space, "{} is full; delete objects or add drives", name());
+}
+
+Result<std::vector<ShardId>> LocalDrive::list_now() const {
+  CAIRN_TRY_SYNC(check_access(/*is_write=*/false));
+  std::vector<ShardId> shards;
+  std::error_code error;
+  for (fs::recursive_directory_iterator file(folder_ / kShardsFolder, error); !error && file != end(file);
+       file.increment(error)) {
+    const std::string file_name = file->path().filename();
+    std::string_view rest = file_name;
+    const auto segment = parse_number<uint64_t>(take_until(rest, '.'), 16);
+    const auto index = parse_number<uint8_t>(rest);
+    if (segment && index) shards.push_back({SegmentId{*segment}, *index});
   }
+  if (error) return fail_with_errno(error.value(), "cannot list the shards of " + name());
+  return shards;
+}
+
+Result<void> LocalDrive::create_now(ShardId shard, Plan plan) {
+  CAIRN_TRY_SYNC(check_access(/*is_write=*/true));
+  CAIRN_TRY_SYNC(check_room_now(plan.expected_bytes, plan.use_reserve));
   const fs::path folder = path_of(shard).parent_path();
-  if (const std::scoped_lock lock(names_mutex_); !durable_folders_.contains(folder)) {
+  if (const std::scoped_lock lock(names_mutex_);
+      !durable_folders_.contains(folder) || access(folder.c_str(), F_OK) != 0) {
     CAIRN_TRY_SYNC(ensure_folder(folder));
     durable_folders_.insert(folder);
   }
-  const SharedFile file = CAIRN_TRY_SYNC(open_now(shard, O_CREAT | O_EXCL));
+  files_.remove(shard);  // it may be open still, though someone has removed it
+  const SharedFile file = CAIRN_TRY_SYNC(open_now(shard, O_CREAT));
   if (plan.allocate && plan.expected_bytes > 0 &&
       fallocate(file->descriptor(), 0, 0, static_cast<off_t>(plan.expected_bytes)) != 0 && errno != EOPNOTSUPP) {
     return file->failure(errno, "allocate");
@@ -167,6 +217,7 @@ Result<LocalDrive::SharedFile> LocalDrive::open_now(ShardId shard, int flags) {
 }
 
 Result<void> LocalDrive::remove_now(ShardId shard) {
+  CAIRN_TRY_SYNC(check_access(/*is_write=*/true));
   const fs::path path = path_of(shard);
   // Freeing a large file is slow, and happens when its last descriptor closes: after the lock is released.
   const Result<File> held = File::open(path, O_RDONLY);

@@ -21,6 +21,13 @@ void OpenFiles::add(ShardId shard, std::shared_ptr<const File> file) {
   leaving.splice(leaving.end(), by_use_, std::prev(by_use_.end()));
 }
 
+void OpenFiles::clear() {
+  std::list<Entry> leaving;
+  const std::scoped_lock lock(mutex_);
+  by_shard_.clear();
+  leaving.swap(by_use_);
+}
+
 void OpenFiles::remove(ShardId shard) {
   std::list<Entry> leaving;
   const std::scoped_lock lock(mutex_);

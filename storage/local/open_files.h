@@ -21,6 +21,7 @@ class OpenFiles {
   // A file closes when it has left here and its last user is done.
   void add(ShardId shard, std::shared_ptr<const File> file);
   void remove(ShardId shard);
+  void clear();
 
  private:
   using Entry = std::pair<ShardId, std::shared_ptr<const File>>;

@@ -1,27 +1,23 @@
 #include "storage/local/survey.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
 #include <algorithm>
 
-#include "base/random.h"
-
 namespace cairn::storage {
 namespace {
 
 namespace fs = std::filesystem;
-using Member = record::Label::Member;
 
-// A fresh file system has lost+found, and formatting that was cut short leaves a draft of the label.
+// A fresh file system has lost+found, and a server may have been making the other two when it was emptied.
 Result<bool> is_empty_folder(const fs::path& path) {
   std::error_code error;
   for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator(); entry.increment(error)) {
     const std::string name = entry->path().filename();
-    if (name != "lost+found" && name != std::string(kLabelFile) + ".new") return false;
+    if (name != "lost+found" && name != kBallastFile && name != std::string(kLabelFile) + ".new") return false;
   }
   if (error) return fail_with_errno(error.value(), "cannot list " + path.string());
   return true;
@@ -29,6 +25,11 @@ Result<bool> is_empty_folder(const fs::path& path) {
 
 Result<void> classify(Folder& folder) {
   Result<record::Label> label = read_label(folder.path);
+  if (label && label->retired()) {
+    folder.problem = fmt::format("{} was drained, and has left the store", folder.path.string());
+    folder.state = Folder::State::retired;
+    return {};
+  }
   if (label) {
     folder.state = Folder::State::labelled;
     folder.label = std::move(*label);
@@ -71,97 +72,13 @@ Result<Folder> examine_one(const fs::path& path) {
   return folder;
 }
 
-bool is_in_store(const Folder& folder) {
-  return folder.state == Folder::State::labelled && folder.label.membership().generation() > 0;
-}
-
-void enrol(Roster& roster, const Folder& folder, uint64_t id) {
-  Member& member = *roster.label.add_members();
-  member.set_id(id);
-  member.set_last_path(folder.path);
-  member.set_had_own_file_system(folder.has_own_file_system);
-  roster.present.push_back({&folder, DriveId{id}});
-}
-
-std::vector<Member> members_not_found(const record::Label& label, std::span<const Folder> folders) {
-  std::vector<Member> lost;
-  for (const Member& member : label.members()) {
-    const auto is_it = [&](const Folder& folder) {
-      return folder.state == Folder::State::labelled && folder.label.drive() == member.id();
-    };
-    if (std::ranges::none_of(folders, is_it)) lost.push_back(member);
-  }
-  return lost;
-}
-
-// Of two labels of one generation, left by a start that was cut short, the one that names the drives at hand.
-const Folder& newest_of(std::span<const Folder> folders) {
-  return *std::ranges::max_element(folders, {}, [&](const Folder& folder) {
-    return std::pair(folder.label.membership().generation(), -std::ssize(members_not_found(folder.label, folders)));
-  });
-}
-
-Result<void> enrol_labelled(Roster& roster, std::span<const Folder> folders, const Folder& newest) {
-  for (const Folder& folder : folders) {
-    if (folder.state != Folder::State::labelled) continue;
-    if (folder.label.store() != newest.label.store()) {
-      return fail(Errc::invalid_argument, "{} and {} belong to different stores; give only the drives of one",
-                  newest.path.string(), folder.path.string());
-    }
-    const auto twin = std::ranges::find(roster.present, DriveId{folder.label.drive()}, &Roster::Present::id);
-    if (twin != roster.present.end()) {
-      return fail(Errc::invalid_argument, "{} is a copy of {}; give only the original", folder.path.string(),
-                  twin->folder->path.string());
-    }
-    enrol(roster, folder, folder.label.drive());
-    roster.memberships.push_back(folder.label.membership());
-  }
-  return {};
-}
-
-// Folders at the path of a lost drive choose first.
-void enrol_empty(Roster& roster, std::span<const Folder> folders, std::vector<Member>& lost) {
-  std::vector<const Folder*> empty;
-  for (const Folder& folder : folders) {
-    if (folder.state == Folder::State::empty) empty.push_back(&folder);
-  }
-  const auto lost_at = [&](const Folder* folder) {
-    return std::ranges::find(lost, folder->path.string(), &Member::last_path);
-  };
-  std::ranges::partition(empty, [&](const Folder* folder) { return lost_at(folder) != lost.end(); });
-
-  for (const Folder* folder : empty) {
-    const auto replaced = lost_at(folder) != lost.end() ? lost_at(folder) : lost.begin();
-    if (replaced == lost.end()) {
-      roster.notes.push_back(fmt::format("{} is added as a new drive", folder->path.string()));
-    } else if (replaced->had_own_file_system() && !folder->has_own_file_system) {
-      roster.notes.push_back(fmt::format("{} is not mounted, and is left alone", folder->path.string()));
-      continue;
-    } else {
-      roster.notes.push_back(fmt::format("{} is empty, and takes the place of the drive that was at {}",
-                                         folder->path.string(), replaced->last_path()));
-      lost.erase(replaced);
-    }
-    enrol(roster, *folder, secure_random_number());
-  }
-}
-
-std::unexpected<Error> too_many_lost(const record::Label& label, std::span<const Member> lost) {
-  std::vector<std::string_view> paths;
-  for (const Member& member : lost) paths.push_back(member.last_path());
-  return fail(Errc::unavailable,
-              "{} of the store's {} drives are missing, empty or damaged ({}), and it survives the loss of {}. Nothing "
-              "was changed. Bring them back, or add --salvage to serve what is left, read-only",
-              lost.size(), label.members_size(), fmt::join(paths, ", "), label.losses());
-}
-
 }  // namespace
 
 Result<std::vector<Folder>> examine(std::span<const fs::path> paths) {
   std::vector<Folder> folders;
   for (const fs::path& given : paths) {
-    std::error_code ignored;  // opening the folder will report it
-    fs::path path = (fs::absolute(given, ignored) / "").lexically_normal().parent_path();
+    std::error_code ignored;
+    const fs::path path = normal_path(given);
     const auto is_same = [&](const Folder& other) {
       return other.path == path || fs::equivalent(other.path, path, ignored);
     };
@@ -171,41 +88,25 @@ Result<std::vector<Folder>> examine(std::span<const fs::path> paths) {
   return folders;
 }
 
-bool is_unformatted(std::span<const Folder> folders) { return std::ranges::none_of(folders, is_in_store); }
-
-Result<Roster> roster_for_new_store(std::span<const Folder> folders) {
-  Roster roster;
-  roster.label.set_store(secure_random_number());
-  for (const Folder& folder : folders) {
-    if (folder.state != Folder::State::empty && folder.state != Folder::State::labelled) {
-      return fail(Errc::invalid_argument, "{}; a new store needs empty folders", folder.problem);
-    }
-    enrol(roster, folder, secure_random_number());
-  }
-  return roster;
+Folder examine_again(const fs::path& path) {
+  Result<Folder> folder = examine_one(path);
+  return folder ? std::move(*folder) : Folder{.path = path, .problem = folder.error().message};
 }
 
-Result<Roster> roster_for_existing_store(std::span<const Folder> folders, bool salvage) {
-  const Folder& newest = newest_of(folders);
-  Roster roster;
-  roster.label.set_store(newest.label.store());
-  roster.label.set_losses(newest.label.losses());
-  CAIRN_TRY_SYNC(enrol_labelled(roster, folders, newest));
+bool still_holds(const Folder& folder, uint64_t drive) {
+  struct stat locked{};
+  struct stat named{};
+  if (fstat(folder.lock->descriptor(), &locked) != 0 || stat(folder.path.c_str(), &named) != 0) return false;
+  if (locked.st_dev != named.st_dev || locked.st_ino != named.st_ino) return false;
+  std::error_code ignored;
+  const Result<record::Label> label = read_label(folder.path);
+  return label && label->drive() == drive && fs::is_directory(folder.path / kShardsFolder, ignored) &&
+         fs::is_directory(folder.path / kMetadataFolder, ignored);
+}
 
-  std::vector<Member> lost = members_not_found(newest.label, folders);
-  if (!salvage && lost.size() > newest.label.losses()) return too_many_lost(newest.label, lost);
-  if (!salvage) enrol_empty(roster, folders, lost);
-  for (const Folder& folder : folders) {
-    if (folder.state == Folder::State::unusable) roster.notes.push_back(folder.problem + ", and is left alone");
-  }
-  for (const Member& member : lost) {
-    *roster.label.add_members() = member;
-    roster.notes.push_back(
-        fmt::format("the drive that was at {} is missing; bring it back, or put an empty folder in "
-                    "its place and restart",
-                    member.last_path()));
-  }
-  return roster;
+fs::path normal_path(const fs::path& path) {
+  std::error_code ignored;  // opening the folder will report it
+  return (fs::absolute(path, ignored) / "").lexically_normal().parent_path();
 }
 
 }  // namespace cairn::storage

@@ -30,6 +30,15 @@ bool BlockChecksums::verify(uint64_t row, const uint8_t* block) const {
   return std::memcmp(block + covered_bytes_, &crc, sizeof crc) == 0;
 }
 
+bool BlockChecksums::finish_rebuilt(uint64_t row, uint8_t* block) const {
+  if (covered_bytes_ > kPayloadBytes) {
+    stamp(row, block);
+    return true;
+  }
+  std::memset(block + kBlockBytes - sizeof(uint32_t), 0, sizeof(uint32_t));
+  return verify(row, block);
+}
+
 // A zeroed block must never pass for one of zeros, so no checksum is 0.
 uint32_t BlockChecksums::checksum(uint64_t row, const uint8_t* block) const {
   const uint32_t crc = crc32c(add_number(shard_crc_, row), {block, covered_bytes_});

@@ -22,6 +22,10 @@ class BlockChecksums {
   void stamp(uint64_t row, uint8_t* block) const;
   bool verify(uint64_t row, const uint8_t* block) const;
 
+  // Makes a block that was decoded from others what it was when first written. False if it is not: a data block's
+  // checksum is decoded with it.
+  bool finish_rebuilt(uint64_t row, uint8_t* block) const;
+
  private:
   uint32_t checksum(uint64_t row, const uint8_t* block) const;
 

@@ -6,11 +6,18 @@ Result<SegmentLayout> SegmentLayout::of(StoreId store, SegmentId id, const recor
   const erasure::Code code{static_cast<int>(segment.data_shards()), static_cast<int>(segment.parity_shards())};
   if (segment.format() != kSegmentFormat || segment.matrix() != std::to_underlying(erasure::Matrix::isal_cauchy) ||
       !code.is_valid() || segment.drives_size() != code.shards()) {
-    return fail(Errc::corrupt, "segment {:x} is in a format that this release does not know", std::to_underlying(id));
+    return fail(Errc::corrupt, "segment {} is in a format that this release does not know", name_of(id));
   }
   SegmentLayout layout{store, id, code};
-  for (const uint64_t drive : segment.drives()) layout.drives.push_back(tier.find(DriveId{drive}));
+  const auto view = tier.view();
+  for (const uint64_t drive : segment.drives()) layout.drives.push_back(view->find(DriveId{drive}));
   return layout;
+}
+
+ShardMask SegmentLayout::missing_shards() const {
+  ShardMask missing = 0;
+  for (int shard = 0; shard < code.shards(); ++shard) missing |= drives[shard] == nullptr ? mask_of(shard) : 0;
+  return missing;
 }
 
 }  // namespace cairn::storage

@@ -70,7 +70,7 @@ Task<Result<std::shared_ptr<SegmentWriter>>> Packer::open_segment(Lane& lane) {
     if (segment->sound() && segment->layout().payload_bytes(segment->rows()) < kSegmentBytes) co_return segment;
     segments_.retire(segment->layout().id);
   }
-  auto segment = CAIRN_TRY(co_await segments_.open({record::Segment::PACKED, kSegmentBytes, use_reserve_}));
+  auto segment = CAIRN_TRY(co_await segments_.open({record::Segment::PACKED, kMaxStripeBytes, use_reserve_}));
   lane.segment = segment;
   co_return segment;
 }

@@ -51,6 +51,7 @@ Task<Result<record::Extent>> SegmentWriter::append(std::span<const Slice> pieces
   if (!cells) co_return std::unexpected(cells.error());
   encode_stripe(layout_, extent.first_row(), pieces, cells->bytes());
 
+  if (offset_bytes + cell_bytes > allocated_bytes_) CAIRN_TRY(co_await check_room(cell_bytes));
   if (flush == Flush::now && cell_bytes <= kMaxPreparedCellBytes && offset_bytes + cell_bytes > prepared_end_bytes_) {
     CAIRN_TRY(co_await on_every_shard([&](int shard) { return prepare(shard, offset_bytes); }));
   }
@@ -59,6 +60,15 @@ Task<Result<record::Extent>> SegmentWriter::append(std::span<const Slice> pieces
     return layout_.drives[shard]->write(layout_.shard(shard), offset_bytes, cell, flush);
   }));
   co_return extent;
+}
+
+Task<Result<void>> SegmentWriter::check_room(uint64_t cell_bytes) {
+  for (Drive* drive : layout_.drives) {
+    Result<void> room = co_await drive->check_room(cell_bytes, use_reserve_);
+    failed_ |= !room;
+    if (!room) co_return room;
+  }
+  co_return {};
 }
 
 Task<Result<void>> SegmentWriter::prepare(int shard, uint64_t offset_bytes) {

@@ -13,8 +13,11 @@ namespace cairn::storage {
 // segment once the last share is gone.
 class SegmentWriter {
  public:
-  SegmentWriter(SegmentLayout layout, record::Segment segment)
-      : layout_(std::move(layout)), stored_{std::move(segment)} {}
+  SegmentWriter(SegmentLayout layout, record::Segment segment, Drive::Plan plan)
+      : layout_(std::move(layout)),
+        stored_{std::move(segment)},
+        allocated_bytes_(plan.allocate ? plan.expected_bytes : 0),
+        use_reserve_(plan.use_reserve) {}
 
   // Commits the segment's record. Comes before any other call.
   Task<Result<void>> record_in(metadata::Store& store);
@@ -38,10 +41,13 @@ class SegmentWriter {
  private:
   template <class Call>
   Task<Result<void>> on_every_shard(Call call);
+  Task<Result<void>> check_room(uint64_t cell_bytes);
   Task<Result<void>> prepare(int shard, uint64_t offset_bytes);
 
   SegmentLayout layout_;
   metadata::Stored<record::Segment> stored_;
+  uint64_t allocated_bytes_;
+  bool use_reserve_;
   std::atomic<uint64_t> rows_ = 0;
   uint64_t prepared_end_bytes_ = 0;
   bool failed_ = false;

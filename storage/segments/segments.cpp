@@ -18,10 +18,13 @@ record::Segment new_record(const placement::Placement& placement, record::Segmen
   return segment;
 }
 
-Task<Result<void>> create_shards(const SegmentLayout& layout, Segments::Plan plan, std::vector<DriveId>& refused) {
-  const Drive::Plan shard_plan{.expected_bytes = cell_blocks_for(plan.payload_bytes, layout.code) * kBlockBytes,
-                               .allocate = plan.kind == record::Segment::STREAMED,
-                               .use_reserve = plan.use_reserve};
+Drive::Plan plan_for_shards(Segments::Plan plan, erasure::Code code) {
+  return {.expected_bytes = cell_blocks_for(plan.payload_bytes, code) * kBlockBytes,
+          .allocate = plan.kind == record::Segment::STREAMED,
+          .use_reserve = plan.use_reserve};
+}
+
+Task<Result<void>> create_shards(const SegmentLayout& layout, Drive::Plan shard_plan, std::vector<DriveId>& refused) {
   std::vector<Task<Result<void>>> creations;
   creations.reserve(layout.code.shards());
   for (int shard = 0; shard < layout.code.shards(); ++shard) {
@@ -40,6 +43,7 @@ Task<Result<void>> create_shards(const SegmentLayout& layout, Segments::Plan pla
 }  // namespace
 
 Task<Result<std::shared_ptr<SegmentWriter>>> Segments::open(Plan plan) {
+  CAIRN_TRY(co_await tier_.check_room(plan.use_reserve));
   std::vector<DriveId> refused;
   placement::Placement placement = CAIRN_TRY(tier_.place(refused));
   while (true) {
@@ -55,21 +59,28 @@ Task<Result<std::shared_ptr<SegmentWriter>>> Segments::open(Plan plan) {
 Task<Result<std::shared_ptr<SegmentWriter>>> Segments::open_on(const placement::Placement& placement, Plan plan,
                                                                std::vector<DriveId>& refused) {
   const SegmentId id{CAIRN_TRY(co_await ids_.next())};
-  const record::Segment segment = new_record(placement, plan.kind, writer_);
+  record::Segment segment = new_record(placement, plan.kind, writer_);
+  segment.set_narrowed(placement.data_shards < tier_.rule().data_shards);
   const auto forget = [this, id](const SegmentWriter* done) {
     const std::scoped_lock lock(mutex_);
     writers_.erase(id);
     delete done;
   };
   SegmentLayout layout = CAIRN_TRY(layout_of(id, segment));
-  const std::shared_ptr<SegmentWriter> writer(new SegmentWriter(std::move(layout), segment), forget);
+  for (int shard = 0; shard < layout.code.shards(); ++shard) {
+    if (layout.drives[shard] != nullptr) continue;
+    refused.push_back(placement.drives[shard]);
+    co_return fail(Errc::io, "a drive has just gone");
+  }
+  const Drive::Plan shard_plan = plan_for_shards(plan, layout.code);
+  const std::shared_ptr<SegmentWriter> writer(new SegmentWriter(std::move(layout), segment, shard_plan), forget);
   {
     // Known here before it is recorded, or the reclaimer would take it for abandoned.
     const std::scoped_lock lock(mutex_);
     writers_.emplace(id, writer.get());
   }
   CAIRN_TRY(co_await writer->record_in(store_));
-  CAIRN_TRY(co_await create_shards(writer->layout(), plan, refused));
+  CAIRN_TRY(co_await create_shards(writer->layout(), shard_plan, refused));
   if (!writer->is_streamed()) {
     const std::scoped_lock lock(mutex_);
     kept_open_.emplace(id, writer);
@@ -92,7 +103,7 @@ std::optional<uint64_t> Segments::rows_written(SegmentId segment) const {
 
 Task<Result<SegmentLayout>> Segments::find(SegmentId segment) {
   const auto stored = CAIRN_TRY(co_await metadata::load<record::Segment>(store_, segment_key(segment)));
-  if (!stored.exists()) co_return fail(Errc::absent, "segment {:x} has been freed", std::to_underlying(segment));
+  if (!stored.exists()) co_return fail(Errc::absent, "segment {} has been freed", name_of(segment));
   co_return layout_of(segment, stored.record);
 }
 

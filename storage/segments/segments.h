@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "metadata/id_source.h"
+#include "storage/segments/damage_reports.h"
 #include "storage/segments/segment_writer.h"
 
 namespace cairn::storage {
@@ -41,7 +42,8 @@ class Segments {
   Pin pin(std::vector<SegmentId> segments);
   bool pinned(SegmentId segment) const;
 
-  const Tier& tier() const { return tier_; }
+  Tier& tier() const { return tier_; }
+  DamageReports& damage() { return damage_; }
 
  private:
   // Adds each drive that refuses its shard to `refused`.
@@ -53,6 +55,7 @@ class Segments {
   metadata::Store& store_;
   metadata::IdSource& ids_;
   Tier& tier_;
+  DamageReports damage_;
 
   mutable std::mutex mutex_;
   std::map<SegmentId, const SegmentWriter*> writers_;

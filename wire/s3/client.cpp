@@ -17,9 +17,12 @@ namespace beast = boost::beast;
 namespace http = beast::http;
 
 constexpr std::chrono::seconds kDeadline{60};
+constexpr std::chrono::minutes kAnswerDeadline{15};  // some answers take a pass over all the metadata
+constexpr size_t kReadBytes = 64_KiB;
 
 using HttpRequest = http::request<http::empty_body>;
-using HttpResponse = http::response<http::string_body>;
+using Body = http::basic_dynamic_body<beast::flat_buffer>;
+using HttpResponse = http::response<Body>;
 
 Result<HttpRequest> signed_request(const Endpoint& endpoint, std::string_view method, std::string_view host,
                                    const std::string& target) {
@@ -44,6 +47,13 @@ Result<HttpRequest> signed_request(const Endpoint& endpoint, std::string_view me
   return request;
 }
 
+std::unexpected<Error> refusal(const HttpResponse& response) {
+  const auto error = XmlElement::parse(beast::buffers_to_string(response.body().data()), "Error");
+  if (!error) return fail(Errc::io, "the server answered with status {}; is it cairn?", response.result_int());
+  return fail(Errc::io, "{} ({})", error->required_text("Message").value_or(""),
+              error->required_text("Code").value_or(""));
+}
+
 // Beast's deadlines apply only to its asynchronous calls. Throws boost::system::system_error.
 class Exchange {
  public:
@@ -56,19 +66,19 @@ class Exchange {
     tls_.set_verify_mode(asio::ssl::verify_peer);
   }
 
-  HttpResponse perform(const boost::urls::url_view& url, const HttpRequest& request) {
+  Result<void> perform(const boost::urls::url_view& url, const HttpRequest& request, const BodySink& sink) {
     const std::string host = url.host_address();
     const std::string service = url.has_port() ? url.port() : url.scheme();
     const auto addresses = asio::ip::tcp::resolver(context_).resolve(host, service);
     beast::ssl_stream<beast::tcp_stream> stream(context_, tls_);
     stream.next_layer().expires_after(kDeadline);
     wait([&](auto done) { stream.next_layer().async_connect(addresses, done); });
-    if (url.scheme() == "http") return send(stream.next_layer(), request);
+    if (url.scheme() == "http") return send(stream.next_layer(), request, sink);
 
     stream.set_verify_callback(asio::ssl::host_name_verification(host));
     SSL_set_tlsext_host_name(stream.native_handle(), host.c_str());
     wait([&](auto done) { stream.async_handshake(asio::ssl::stream_base::client, done); });
-    return send(stream, request);
+    return send(stream, request, sink);
   }
 
  private:
@@ -82,28 +92,34 @@ class Exchange {
   }
 
   template <class Socket>
-  HttpResponse send(Socket& socket, const HttpRequest& request) {
+  Result<void> send(Socket& socket, const HttpRequest& request, const BodySink& sink) {
     beast::flat_buffer buffer;
-    HttpResponse response;
+    buffer.reserve(kReadBytes);
+    http::response_parser<Body> parser;
+    parser.body_limit(std::numeric_limits<uint64_t>::max());
     wait([&](auto done) { http::async_write(socket, request, done); });
-    wait([&](auto done) { http::async_read(socket, buffer, response, done); });
-    return response;
+    beast::get_lowest_layer(socket).expires_after(kAnswerDeadline);
+    wait([&](auto done) { http::async_read_header(socket, buffer, parser, done); });
+    const bool succeeded = http::to_status_class(parser.get().result()) == http::status_class::successful;
+    auto& body = parser.get().body();
+    while (!parser.is_done() && body.size() <= kMaxXmlBytes) {
+      beast::get_lowest_layer(socket).expires_after(kDeadline);
+      wait([&](auto done) { http::async_read_some(socket, buffer, parser, done); });
+      if (!succeeded) continue;
+      CAIRN_TRY_SYNC(sink({static_cast<const char*>(body.data().data()), body.size()}));
+      body.clear();
+    }
+    return succeeded ? Result<void>() : refusal(parser.get());
   }
 
   asio::io_context context_;
   asio::ssl::context tls_{asio::ssl::context::tls_client};
 };
 
-std::unexpected<Error> refusal(const HttpResponse& response) {
-  const auto error = XmlElement::parse(response.body(), "Error");
-  if (!error) return fail(Errc::io, "the server answered with status {}; is it cairn?", response.result_int());
-  return fail(Errc::io, "{} ({})", error->required_text("Message").value_or(""),
-              error->required_text("Code").value_or(""));
-}
-
 }  // namespace
 
-Result<std::string> call_endpoint(const Endpoint& endpoint, std::string_view method, const std::string& target) {
+Result<void> call_endpoint(const Endpoint& endpoint, std::string_view method, const std::string& target,
+                           const BodySink& sink) {
   const auto url = boost::urls::parse_uri(endpoint.url);
   if (!url || (url->scheme() != "http" && url->scheme() != "https") || url->encoded_host().empty()) {
     return fail(Errc::invalid_argument, "the endpoint \"{}\" is not a URL such as http://127.0.0.1:9000", endpoint.url);
@@ -111,9 +127,7 @@ Result<std::string> call_endpoint(const Endpoint& endpoint, std::string_view met
   const std::string host(url->encoded_host_and_port());
   const HttpRequest request = CAIRN_TRY_SYNC(signed_request(endpoint, method, host, target));
   try {
-    HttpResponse response = Exchange(endpoint).perform(*url, request);
-    if (http::to_status_class(response.result()) != http::status_class::successful) return refusal(response);
-    return std::move(response.body());
+    return Exchange(endpoint).perform(*url, request, sink);
   } catch (const boost::system::system_error& error) {
     return fail(Errc::disconnected, "cannot reach {}: {}", endpoint.url, error.code().message());
   }

@@ -1,8 +1,7 @@
-// Moves the blobs that are left in a packed segment to fresh ones. Used from one event loop.
+// Moves the blobs that are left in a segment to fresh ones, which have the tier's code. Used from one event loop.
 #pragma once
 
-#include "storage/blobs/blobs.h"
-#include "storage/blobs/pending_blob.h"
+#include "storage/blobs/blob_writer.h"
 
 namespace cairn::storage {
 
@@ -12,12 +11,17 @@ class Compactor {
   explicit Compactor(Blobs& blobs);
 
   // Moves the next few of the segment's blobs, and says whether any are left. One that changes meanwhile stays.
-  Task<Result<bool>> move_some(SegmentId segment);
+  Task<Result<bool>> move_some(SegmentId segment, record::Segment::Kind kind);
 
  private:
-  Task<Result<void>> move(BlobId id, SegmentId from);
+  Task<Result<void>> move(BlobId id, SegmentId from, record::Segment::Kind kind);
   Task<Result<Written>> copy(const record::Extent& extent);
 
+  Task<Result<PendingBlob>> repack(const record::Blob& blob, SegmentId from);
+  Task<Result<PendingBlob>> restream(const record::Blob& blob);
+  Task<Result<uint64_t>> crc_of(const record::Blob& blob, BlobWriter* copy);
+
+  Blobs& blobs_;
   metadata::Store& store_;
   ExtentReader& extents_;
   Budget source_budget_;

@@ -1,7 +1,9 @@
-#include "storage/reclaim/reclaimer.h"
+#include "storage/upkeep/reclaimer.h"
 
 #include "base/async/future.h"
 #include "base/log.h"
+#include "storage/upkeep/restore_hold.h"
+#include "storage/upkeep/segment_files.h"
 
 namespace cairn::storage {
 namespace {
@@ -24,26 +26,26 @@ constexpr int kPassesAfterFailure = 30;
 
 }  // namespace
 
-Reclaimer::Reclaimer(Blobs& blobs)
+Reclaimer::Reclaimer(Blobs& blobs, Pacer& pacer)
     : store_(blobs.shared.store),
       segments_(blobs.shared.segments),
+      pacer_(pacer),
       compactor_(blobs),
       freed_segments_(blobs.shared.metrics.counter("cairn_freed_segments_total", "Segments whose space was freed")) {}
 
 Task<Result<void>> Reclaimer::run_pass() {
   remembered_ = std::exchange(seen_, {});
-  for (Range rest = Range::with_prefix(review_prefix()); !stopping_;) {
-    const metadata::Page page = CAIRN_TRY(co_await store_.scan(rest, kReviewsAtOnce));
+  may_free_ = !CAIRN_TRY(co_await clean_up_is_held(store_));
+  metadata::Cursor cursor(store_, Range::with_prefix(review_prefix()), kReviewsAtOnce);
+  while (!pacer_.stopping() && CAIRN_TRY(co_await cursor.advance())) {
+    const metadata::Page& page = cursor.page;
     std::vector<Task<Result<void>>> steps;
     steps.reserve(page.size());
     for (size_t i = 0; i < page.size(); ++i)
       steps.push_back(step({last_id_in<SegmentId>(page[i].key), page[i].revision}));
     const std::vector<Result<void>> outcomes = co_await when_all(std::move(steps));
     for (size_t i = 0; i < page.size(); ++i) note_outcome(last_id_in<SegmentId>(page[i].key), outcomes[i]);
-
-    for (const SegmentId segment : std::exchange(to_compact_, {})) note_outcome(segment, co_await compact(segment));
-    if (!page.more) break;
-    rest.begin = metadata::key_after(page.back().key);
+    for (const Review& review : std::exchange(to_compact_, {})) note_outcome(review.id, co_await compact(review));
   }
   co_return {};
 }
@@ -53,8 +55,7 @@ void Reclaimer::note_outcome(SegmentId segment, const Result<void>& outcome) {
   seen_[segment].passes_to_skip = kPassesAfterFailure;
   static log::Throttle throttle;
   if (!throttle.allows()) return;
-  log::warning("space cannot be reclaimed yet",
-               {{"segment", fmt::format("{:x}", std::to_underlying(segment))}, {"cause", outcome.error().message}});
+  log::warning("space cannot be reclaimed yet", {{"segment", name_of(segment)}, {"cause", outcome.error().message}});
 }
 
 Task<Result<void>> Reclaimer::step(Review review) {
@@ -69,13 +70,14 @@ Task<Result<void>> Reclaimer::step(Review review) {
   review.segment = CAIRN_TRY(co_await metadata::load<record::Segment>(store_, segment_key(review.id)));
   if (!review.segment.exists()) co_return co_await end_review(review);
   const SegmentLayout layout = CAIRN_TRY(segments_.layout_of(review.id, review.segment.record));
+  if (!may_free_ && review.segment->state() != record::Segment::OPEN) co_return {};
   switch (review.segment->state()) {
     case record::Segment::OPEN:
       co_return co_await review_open(review, layout, memory);
     case record::Segment::SEALED:
       co_return co_await review_sealed(review, layout, memory);
     case record::Segment::DEAD:
-      co_return co_await remove(review, layout);
+      co_return co_await remove(review);
     default:
       co_return fail(Errc::corrupt, "the segment is in a state that this release does not know");
   }
@@ -86,7 +88,7 @@ Task<Result<void>> Reclaimer::review_open(Review& review, const SegmentLayout& l
   if (!rows) co_return co_await seal(review, layout);
   if (std::exchange(memory.rows, *rows) != *rows) memory.passes_unchanged = 0;
   if (review.segment->kind() == record::Segment::PACKED && memory.passes_unchanged == kQuietPasses &&
-      CAIRN_TRY(co_await worth_compacting(layout, *rows))) {
+      CAIRN_TRY(co_await worth_compacting(review, layout, *rows))) {
     segments_.retire(review.id);
   }
   co_return {};
@@ -111,44 +113,40 @@ Task<Result<void>> Reclaimer::review_sealed(Review& review, const SegmentLayout&
     co_return co_await commit_state(review, record::Segment::DEAD, std::move(batch));
   }
   if (memory.passes_unchanged < kQuietPasses && ++memory.passes_waited < kMaxPassesWaited) co_return {};
-  if (review.segment->kind() == record::Segment::PACKED &&
-      CAIRN_TRY(co_await worth_compacting(layout, review.segment->rows()))) {
-    to_compact_.push_back(review.id);
+  if (CAIRN_TRY(co_await worth_compacting(review, layout, review.segment->rows()))) {
+    to_compact_.push_back(review);
     co_return {};
   }
   memory.passes_waited = 0;
   co_return co_await end_review(review);
 }
 
-Task<Result<bool>> Reclaimer::worth_compacting(const SegmentLayout& layout, uint64_t rows) {
-  uint64_t live_bytes = 0;
-  CAIRN_TRY(co_await for_each_row(store_, Range::with_prefix(content_prefix(layout.id)), [&](metadata::Page::View row) {
-    live_bytes += load_big_endian<uint64_t>(row.value);
-    return Result<void>();
-  }));
+Task<Result<bool>> Reclaimer::worth_compacting(const Review& review, const SegmentLayout& layout, uint64_t rows) {
+  if (review.segment->narrowed() && segments_.tier().can_widen()) co_return true;
+  if (review.segment->kind() == record::Segment::STREAMED) co_return false;
+  const uint64_t live_bytes = CAIRN_TRY(co_await total_holding(store_, layout.id)).bytes;
   const uint64_t total_bytes = layout.payload_bytes(rows);
   const auto allowed_bytes = static_cast<uint64_t>(kMaxGarbageShare * static_cast<double>(total_bytes));
   co_return total_bytes > live_bytes + std::max(allowed_bytes, kLeastGarbageBytes);
 }
 
-Task<Result<void>> Reclaimer::compact(SegmentId segment) {
-  while (!stopping_ && CAIRN_TRY(co_await compactor_.move_some(segment))) continue;
+Task<Result<void>> Reclaimer::compact(const Review& review) {
+  for (bool more = true; more && !pacer_.stopping();) {
+    const Pacer::Step step = Pacer::begin();
+    more = CAIRN_TRY(co_await compactor_.move_some(review.id, review.segment->kind()));
+    // Compaction must keep up with the deletes that call for it, but widening can wait.
+    if (review.segment->narrowed()) co_await pacer_.rest_after(step);
+  }
   co_return {};
 }
 
-Task<Result<void>> Reclaimer::remove(const Review& review, const SegmentLayout& layout) {
+Task<Result<void>> Reclaimer::remove(const Review& review) {
   if (segments_.pinned(review.id)) co_return {};
   std::vector<Task<Result<void>>> removals;
-  bool awaits_drive = false;
-  for (int shard = 0; shard < layout.code.shards(); ++shard) {
-    if (layout.drives[shard] != nullptr) {
-      removals.push_back(layout.drives[shard]->remove(layout.shard(shard)));
-    } else {
-      awaits_drive |= segments_.tier().has_member(DriveId{review.segment->drives(shard)});
-    }
+  for (const auto& [drive, shard] : files_of(review.segment.record)) {
+    removals.push_back(remove_shard(segments_.tier(), drive, {review.id, shard}));
   }
   CAIRN_TRY(co_await all_succeed(std::move(removals)));
-  if (awaits_drive) co_return fail(Errc::unavailable, "one of its shards is on a drive that is missing");
 
   Batch batch;
   batch.require(segment_key(review.id), review.segment.revision);
@@ -161,10 +159,7 @@ Task<Result<void>> Reclaimer::remove(const Review& review, const SegmentLayout& 
 
 Task<Result<void>> Reclaimer::commit_state(Review& review, record::Segment::State state, Batch batch) {
   review.segment->set_state(state);
-  batch.require(segment_key(review.id), review.segment.revision);
-  batch.put(segment_key(review.id), review.segment->SerializeAsString());
-  CAIRN_TRY(co_await store_.commit(std::move(batch)));
-  co_return {};
+  return save_segment(store_, review.id, review.segment, std::move(batch));
 }
 
 Task<Result<void>> Reclaimer::end_review(const Review& review) {

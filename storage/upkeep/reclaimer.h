@@ -7,23 +7,23 @@
 //   open     no writer                           seal it, which fences any commit still on its way
 //   sealed   no blob points into it              mark it dead
 //   sealed   deletes have paused, much garbage   compact it
+//   sealed   narrowed, and the drives are back   compact it, which widens it
 //   sealed   deletes have paused                 end the review
 //   dead     no reader has pinned it             remove its shards, then its record
 #pragma once
 
-#include "storage/reclaim/compactor.h"
+#include "storage/upkeep/compactor.h"
+#include "storage/upkeep/pacer.h"
 
 namespace cairn::storage {
 
 class Reclaimer {
  public:
-  explicit Reclaimer(Blobs& blobs);
+  Reclaimer(Blobs& blobs, Pacer& pacer);
 
-  // One step for each segment. A step that fails is logged, and tried again in a later pass.
+  // One step for each segment; while clean-up is held, it only seals. A step that fails is logged, and tried again in a
+  // later pass.
   Task<Result<void>> run_pass();
-
-  // Makes the pass under way return soon.
-  void stop() { stopping_ = true; }
 
  private:
   struct Review {
@@ -47,19 +47,20 @@ class Reclaimer {
   Task<Result<void>> review_sealed(Review& review, const SegmentLayout& layout, Memory& memory);
   Task<Result<void>> seal(Review& review, const SegmentLayout& layout);
   Task<Result<void>> end_review(const Review& review);
-  Task<Result<void>> compact(SegmentId segment);
-  Task<Result<void>> remove(const Review& review, const SegmentLayout& layout);
+  Task<Result<void>> compact(const Review& review);
+  Task<Result<void>> remove(const Review& review);
   Task<Result<void>> commit_state(Review& review, record::Segment::State state, metadata::Batch batch = {});
-  Task<Result<bool>> worth_compacting(const SegmentLayout& layout, uint64_t rows);
+  Task<Result<bool>> worth_compacting(const Review& review, const SegmentLayout& layout, uint64_t rows);
 
   metadata::Store& store_;
   Segments& segments_;
+  Pacer& pacer_;
   Compactor compactor_;
   prometheus::Counter& freed_segments_;
   std::map<SegmentId, Memory> remembered_;  // from the last pass
   std::map<SegmentId, Memory> seen_;        // in this one
-  std::vector<SegmentId> to_compact_;
-  bool stopping_ = false;
+  std::vector<Review> to_compact_;
+  bool may_free_ = false;
 };
 
 }  // namespace cairn::storage

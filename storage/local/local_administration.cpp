@@ -1,0 +1,139 @@
+#include "storage/local/local_administration.h"
+
+#include <algorithm>
+
+#include "storage/local/reserve.h"
+#include "storage/upkeep/restore_hold.h"
+
+namespace cairn::storage {
+namespace {
+
+std::string_view state_of(const Tier::Member& member, const Tier& tier) {
+  if (member.drive == nullptr) return "missing";
+  if (!member.is_up()) return "failing";
+  if (member.draining) return "draining";
+  return tier.is_slow(member.info.id) || member.drive->timing.lags() ? "slow" : "ok";
+}
+
+void explain_drive(Status& status, const Status::Drive& drive, const std::optional<std::string>& folder_problem) {
+  const auto add = [&](std::string_view cause, std::string remedy) {
+    status.problems.push_back({fmt::format("the drive {} {}", drive.name, cause), std::move(remedy)});
+  };
+  if (drive.state == "missing") {
+    add("is missing" + (folder_problem ? ": " + *folder_problem : ""),
+        "bring it back, or put an empty folder in its place; to go on without it, drain it");
+    return;
+  }
+  if (drive.state == "failing")
+    add("has failed a write", "look at the kernel's log; if it goes on, drain or replace the drive");
+  if (drive.state == "slow")
+    add("is slower than the others", "reads and writes go around it; if it stays slow, drain it");
+  if (drive.free_bytes < reserve_bytes(drive.capacity_bytes)) add("is full", "delete objects, or add drives");
+}
+
+}  // namespace
+
+Task<Result<void>> LocalAdministration::tend_drives() {
+  // A drive that was away may have lost anything meanwhile.
+  if (CAIRN_TRY(co_await store_.tend())) CAIRN_TRY(co_await upkeep_.scrubber.request(/*deep=*/false));
+
+  const auto view = store_.tier().view();
+  if (upkeep_.repairer.is_moving() || std::ranges::none_of(view->members, &Tier::Member::draining)) co_return {};
+  const Census census = CAIRN_TRY(co_await Census::take(store_.metadata(), *view, upkeep_.blobs.shared.segments));
+  for (const Tier::Member& member : view->members) {
+    const DriveId id = member.info.id;
+    if (!member.draining || census.stored_bytes.contains(id) || store_.metadata().has_copy_on(id)) continue;
+    CAIRN_TRY(co_await store_.finish_draining(id));
+  }
+  co_return {};
+}
+
+Task<Result<Status>> LocalAdministration::gather_status() {
+  metadata::Mirror& metadata = store_.metadata();
+  const auto view = store_.tier().view();
+  const Census census = CAIRN_TRY(co_await Census::take(metadata, *view, upkeep_.blobs.shared.segments));
+  const placement::Rule& rule = store_.tier().rule();
+  Status status{.code = {rule.data_shards, rule.parity_shards},
+                .metadata_copies = metadata.sound_copies(),
+                .metadata_copies_wanted = store_.roster().label.losses() + 1,
+                .read_only = metadata.read_only_cause().has_value(),
+                .bytes_waiting = census.unsound_bytes,
+                .rebuilt_bytes = upkeep_.healer.mender().repaired_bytes(),
+                .mended_blocks = upkeep_.healer.mender().mended_blocks(),
+                .moving = upkeep_.repairer.is_moving()};
+  status.clean_up_held = CAIRN_TRY(co_await clean_up_is_held(metadata));
+  status.scrub = CAIRN_TRY(co_await upkeep_.scrubber.state());
+  status.lost_blobs = CAIRN_TRY(co_await upkeep_.healer.losses().blobs());
+  for (const auto [margin, count] : census.unsound_segments_by_margin) status.segments_waiting += count;
+  describe_drives(status, *view, census);
+
+  // With more drives missing than it survives, the store would not start again.
+  const auto missing = static_cast<int>(std::ranges::count(view->members, nullptr, &Tier::Member::drive));
+  status.losses_survivable =
+      std::min({census.least_margin.value_or(rule.parity_shards), static_cast<int>(status.metadata_copies) - 1,
+                static_cast<int>(store_.roster().label.losses()) - missing});
+  if (!status.lost_blobs.empty()) status.losses_survivable = std::min(status.losses_survivable, -1);
+  explain_data(status, census);
+  co_return status;
+}
+
+void LocalAdministration::describe_drives(Status& status, const Tier::View& view, const Census& census) const {
+  std::set<uint64_t> devices;
+  for (const Tier::Member& member : view.members) {
+    const auto& members = store_.roster().label.members();
+    const auto labelled = std::ranges::find(members, std::to_underlying(member.info.id), &record::Label::Member::id);
+    if (labelled == members.end()) continue;  // it is leaving at this moment
+    Status::Drive& drive =
+        status.drives.emplace_back(member.info.id, labelled->last_path(), state_of(member, store_.tier()));
+    if (census.stored_bytes.contains(drive.id)) drive.stored_bytes = census.stored_bytes.at(drive.id);
+    const Folder* folder = store_.folder_at(drive.name);
+    if (member.drive != nullptr) {
+      drive.capacity_bytes = member.info.capacity_bytes;
+      drive.free_bytes = member.drive->load().free_bytes;
+    }
+    if (member.drive != nullptr && folder != nullptr && devices.insert(folder->device).second) {
+      status.capacity_bytes += drive.capacity_bytes;
+      status.free_bytes += drive.free_bytes;
+    }
+    std::optional<std::string> problem;
+    if (folder != nullptr && folder->state != Folder::State::labelled) {
+      problem = folder->state == Folder::State::empty ? "it is not mounted" : folder->problem;
+    }
+    explain_drive(status, drive, problem);
+  }
+}
+
+void LocalAdministration::explain_data(Status& status, const Census& census) const {
+  const auto add = [&](std::string cause, std::string_view remedy) {
+    status.problems.push_back({std::move(cause), std::string(remedy)});
+  };
+  if (const auto cause = store_.metadata().read_only_cause()) {
+    add(cause->message, store_.metadata().is_stuck() ? "mend the cause, then restart the server"
+                                                     : "bring drives back, or add empty ones");
+  }
+  if (!status.lost_blobs.empty()) {
+    add("some objects cannot be read: more of their shards are missing or damaged than parity makes up for",
+        "bring back any missing drive; failing that, write the objects again or delete them");
+  }
+  if (status.segments_waiting > 0) {
+    add(fmt::format("{} segment(s) lack some of their parity; {} have damage that could not be mended",
+                    status.segments_waiting, census.damaged_segments),
+        "none while repair moves on; it needs a drive with room for each missing shard");
+  }
+  if (const auto& failure = upkeep_.repairer.last_failure()) {
+    add("repair is held up by " + failure->message, "mend that cause; repair tries again by itself");
+  }
+  if (status.metadata_copies < status.metadata_copies_wanted) {
+    add(fmt::format("the metadata has {} of its {} copies", status.metadata_copies, status.metadata_copies_wanted),
+        "none while a drive is free to take a copy; otherwise add one");
+  }
+  if (status.clean_up_held) {
+    add("the metadata was restored from a backup and may be behind the drives, so no space is being freed",
+        "run `cairn scrub --wait` to learn what is lost, then `cairn metadata accept`");
+  }
+  for (const std::string& finding : status.scrub.findings()) {
+    add(finding, "nothing was changed; look into it, and run `cairn scrub --deep` again once it is dealt with");
+  }
+}
+
+}  // namespace cairn::storage
