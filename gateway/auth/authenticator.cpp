@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "gateway/routes.h"
 
 namespace cairn::gateway {
 namespace {
@@ -28,6 +29,10 @@ Result<void> adopt_header_parameters(Call& call) {
   for (auto& [name, value] : call.uri.query.parameters) {
     if (std::ranges::count(kV4Parameters, name) > 0 || !to_lower(name).starts_with("x-amz-")) continue;
     if (!wire::is_token(name)) return fail(Errc::invalid_argument, "the parameter {} is no header's name", name);
+    // Version 2 signs headers as lines, so a line break would let one value swallow the signed headers after it.
+    if (value.find_first_of("\r\n") != std::string::npos) {
+      return fail(Errc::invalid_argument, "the parameter {} holds a line break, which no header can", name);
+    }
     name = to_lower(name);
     // Current SDKs presign the CRC of an empty body, whatever will be sent.
     if (name == "x-amz-sdk-checksum-algorithm" || (name == "x-amz-checksum-crc32" && value == "AAAAAA==")) continue;
@@ -50,6 +55,11 @@ Result<void> open_payload(Call& call, std::string_view signed_mode, std::optiona
 }
 
 Task<Result<void>> verify_v2(Call& call, v2::Claim claim) {
+  if (call.bucket_name == kSystemBucket) {
+    co_return fail(Errc::invalid_request, "sign this request with {}: version 2 does not cover its parameters",
+                   v4::kAlgorithm);
+  }
+  CAIRN_TRY(adopt_header_parameters(call));
   record::AccessKey key = CAIRN_TRY(co_await call.services.users.find_key(claim.access_key));
   const std::string resource = (call.is_virtual_hosted ? "/" + call.bucket_name : "") + std::string(call.uri.raw_path);
   const auto signs = [&](std::string_view path) {
@@ -80,7 +90,6 @@ Task<Result<void>> Authenticator::authenticate(Call& call) {
     co_return co_await verify_v4(call, CAIRN_TRY(v4::parse_query_claim(call.request, call.uri.query, wall_time())));
   }
   if (presigned_v2) {
-    CAIRN_TRY(adopt_header_parameters(call));
     co_return co_await verify_v2(call, CAIRN_TRY(v2::parse_query_claim(call.uri.query, wall_time())));
   }
   if (!authorization) co_return {};

@@ -13,12 +13,9 @@ using objects::record::Version;
 Result<std::set<std::string_view>> wanted_attributes(const Call& call) {
   const std::set<std::string_view> known{"ETag", "Checksum", "ObjectParts", "StorageClass", "ObjectSize"};
   std::set<std::string_view> wanted;
-  for (const auto& [name, value] : call.request.headers) {
-    if (name != "x-amz-object-attributes") continue;
-    for (const std::string_view attribute : split_list(value)) {
-      if (!known.contains(attribute)) return fail(Errc::invalid_argument, "there is no attribute {}", attribute);
-      wanted.insert(attribute);
-    }
+  for (const std::string_view attribute : split_list(call.header("x-amz-object-attributes").value_or(""))) {
+    if (!known.contains(attribute)) return fail(Errc::invalid_argument, "there is no attribute {}", attribute);
+    wanted.insert(attribute);
   }
   if (wanted.empty()) return fail(Errc::invalid_request, "x-amz-object-attributes must name at least one attribute");
   return wanted;

@@ -190,3 +190,12 @@ def test_no_secret_appears_in_a_reply_or_the_log(new_server):
     seen += [server.banner(), server.log()]
     secrets = [server.root.keys.secret, user.keys.secret, METRICS_TOKEN, "environment-marker-90c1"]
     assert [(secret, text) for secret in secrets for text in seen if secret in text] == []
+
+
+def test_a_name_that_is_not_utf_8_is_logged_safely(new_server):
+    server = new_server(drives=1, settings="log: {level: debug}").start()
+    for broken in (b"\xc3", b"\xe2\x82", b"\xf0", b"\xf0\n\xc3", b"\xff"):
+        path = b'/%s/%s"\ninjected%s' % (broken, broken, broken)
+        assert server.get(path).error == DENIED
+    server.stop()
+    assert all(line.startswith("time=") for line in server.log().splitlines())

@@ -189,3 +189,11 @@ def test_delete_objects_honours_each_etag(old):
     reply = old.post_delete({"Key": "key", "ETag": OLD}, {"Key": "changed", "ETag": OLD}).ok()
     assert (reply.texts("Deleted/Key"), reply.texts("Error/Code")) == (["key"], ["PreconditionFailed"])
     assert old.keys() == ["changed"]
+
+
+def test_every_line_of_a_repeated_condition_counts(server, bucket):
+    bucket.write("key", b"old")
+    request = bucket.prepare("PUT", "key", b"new")
+    request.headers |= {"if-none-match": OLD, "If-None-Match": OTHER}
+    assert server.send(request).error == FAILED
+    assert bucket.read("key") == b"old"

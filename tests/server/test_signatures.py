@@ -107,3 +107,33 @@ def test_part_of_a_signature_is_not_enough(server, bucket, kept):
     request = bucket.prepare("GET")
     request.headers["authorization"] = request.headers["authorization"][: kept - 64]
     assert server.send(request).status in (400, 403)
+
+
+@pytest.mark.parametrize("sign", SIGNERS)
+def test_a_signed_header_cannot_be_extended_by_a_second_line(server, bucket, sign):
+    request = bucket.prepare("PUT", "key", b"<script/>", headers={"content-type": "image/png"}, sign=sign)
+    request.headers["Content-Type"] = "text/html"
+    assert server.send(request).error == (403, "SignatureDoesNotMatch")
+    assert bucket.keys() == []
+
+
+def test_a_signed_header_cannot_be_hidden_in_the_value_before_it(server, bucket):
+    request = bucket.prepare("PUT", "key", headers={"x-amz-meta-a": "1", "x-amz-tagging": "b=2"}, sign=presign_v2)
+    del request.headers["x-amz-meta-a"], request.headers["x-amz-tagging"]
+    request.query["x-amz-meta-a"] = "1\nx-amz-tagging:b=2"
+    assert server.send(request).error == (400, "InvalidArgument")
+    assert bucket.keys() == []
+
+
+@pytest.mark.parametrize("sign", SIGNERS)
+def test_an_amz_parameter_that_is_not_signed_is_refused(server, bucket, sign):
+    request = bucket.prepare("PUT", "key", sign=sign)
+    request.query["x-amz-tagging"] = "a=1"
+    assert server.send(request).error == (403, "SignatureDoesNotMatch")
+
+
+@pytest.mark.parametrize("sign", [sign_v2, presign_v2])
+def test_users_cannot_be_managed_with_a_signature_that_leaves_their_name_out(server, sign):
+    reply = server.root.request("POST", "/-/admin/users", query={"name": "unsigned-name"}, sign=sign)
+    assert reply.error == (400, "InvalidRequest")
+    assert "unsigned-name" not in server.command("user", "list").stdout

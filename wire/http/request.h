@@ -15,7 +15,7 @@ struct Header {
 };
 
 struct Request {
-  // The first header of that name, which is in lower case.
+  // `name` is in lower case.
   std::optional<std::string_view> header(std::string_view name) const {
     for (const Header& each : headers) {
       if (each.name == name) return each.value;
@@ -26,7 +26,7 @@ struct Request {
   Method method = Method::other;
   std::string_view method_name = {};
   std::string_view target = {};
-  std::vector<Header> headers = {};
+  std::vector<Header> headers = {};  // each name once: repeated lines are joined with commas
 };
 
 }  // namespace cairn::wire

@@ -32,6 +32,22 @@ Method method_of(http::verb verb) {
   }
 }
 
+// Lines with one name are one list (RFC 9110, section 5.3). Joined here, they cannot be signed as one value and acted
+// on as another. `text` has room for the joined values.
+void join_repeated(std::vector<Header>& headers, std::string& text) {
+  for (auto first = headers.begin(); first != headers.end(); ++first) {
+    const auto repeats = [&](const Header& other) { return other.name == first->name; };
+    if (std::none_of(first + 1, headers.end(), repeats)) continue;
+    const size_t start = text.size();
+    text += first->value;
+    for (auto other = first + 1; other != headers.end(); ++other) {
+      if (repeats(*other)) text.append(",").append(other->value);
+    }
+    first->value = std::string_view(text).substr(start);
+    headers.erase(std::remove_if(first + 1, headers.end(), repeats), headers.end());
+  }
+}
+
 }  // namespace
 
 class RequestParser::Beast final : public http::basic_parser<true> {
@@ -43,6 +59,8 @@ class RequestParser::Beast final : public http::basic_parser<true> {
   }
 
   MutableBytes room;
+  bool is_http_1_1 = false;
+  bool has_seen_chunk = false;
 
  private:
   std::string_view keep(Text part) {
@@ -50,7 +68,8 @@ class RequestParser::Beast final : public http::basic_parser<true> {
     return std::string_view(text_).substr(text_.size() - part.size());
   }
 
-  void on_request_impl(http::verb verb, Text method, Text target, int /*version*/, error_code& /*error*/) override {
+  void on_request_impl(http::verb verb, Text method, Text target, int version, error_code& /*error*/) override {
+    is_http_1_1 = version == 11;
     request_.method = method_of(verb);
     request_.method_name = keep(method);
     request_.target = keep(target);
@@ -76,7 +95,9 @@ class RequestParser::Beast final : public http::basic_parser<true> {
   void on_response_impl(int /*status*/, Text /*reason*/, int /*version*/, error_code& /*error*/) override {}
   void on_header_impl(error_code& /*error*/) override {}
   void on_body_init_impl(const boost::optional<uint64_t>& /*length*/, error_code& /*error*/) override {}
-  void on_chunk_header_impl(uint64_t /*size*/, Text /*extensions*/, error_code& /*error*/) override {}
+  void on_chunk_header_impl(uint64_t /*size*/, Text /*extensions*/, error_code& /*error*/) override {
+    has_seen_chunk = true;
+  }
   void on_finish_impl(error_code& /*error*/) override {}
 
   Request& request_;
@@ -94,7 +115,7 @@ RequestParser::~RequestParser() = default;
 Result<void> RequestParser::parse_head(std::string_view head, Request& request) {
   request.headers.clear();
   state_->text.clear();
-  state_->text.reserve(head.size());
+  state_->text.reserve(2 * head.size());
   Beast& beast = state_->beast.emplace(request, state_->text);
   error_code error;
   beast.put(boost::asio::buffer(head), error);
@@ -102,6 +123,7 @@ Result<void> RequestParser::parse_head(std::string_view head, Request& request) 
   if (request.headers.size() > kMaxHeaders) {
     return fail(Errc::header_section_too_large, "the request has more than {} headers", kMaxHeaders);
   }
+  join_repeated(request.headers, state_->text);
   // Beast takes a request with another coding to have no body, and would parse that body as the next request.
   for (const Header& header : request.headers) {
     if (header.name != "transfer-encoding" || equal_ignoring_case(header.value, "chunked")) continue;
@@ -111,7 +133,8 @@ Result<void> RequestParser::parse_head(std::string_view head, Request& request) 
   return {};
 }
 
-bool RequestParser::keep_alive() const { return state_->beast->keep_alive(); }
+// An HTTP/1.0 client would take a response that does not say "keep-alive" for the last, and wait for the close.
+bool RequestParser::keep_alive() const { return state_->beast->is_http_1_1 && state_->beast->keep_alive(); }
 bool RequestParser::chunked() const { return state_->beast->chunked(); }
 bool RequestParser::done() const { return state_->beast->is_done(); }
 
@@ -125,7 +148,10 @@ Result<RequestParser::Progress> RequestParser::parse_chunks(std::string_view inp
   beast.eager(true);
   beast.room = into;
   error_code error;
-  const size_t consumed = input.empty() ? 0 : beast.put(boost::asio::buffer(input), error);
+  // Beast asserts that it never sees the start of an empty body twice without its end.
+  constexpr std::string_view kEmptyBody = "0\r\n\r\n";
+  const bool may_be_cut_short = !beast.has_seen_chunk && input.size() < kEmptyBody.size();
+  const size_t consumed = input.empty() || may_be_cut_short ? 0 : beast.put(boost::asio::buffer(input), error);
   if (error && error != http::error::need_more && error != http::error::need_buffer) {
     return fail(Errc::bad_request, "the chunked body is not valid HTTP: {}", error.message());
   }

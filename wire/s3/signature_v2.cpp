@@ -21,10 +21,9 @@ constexpr auto kSignedParameters = std::to_array<std::string_view>(
      "versioning",  "versions", "website"});
 
 std::string canonical_headers(const Request& request) {
-  std::map<std::string_view, std::string> values;
+  std::map<std::string_view, std::string_view> values;
   for (const auto& [name, value] : request.headers) {
-    if (!name.starts_with("x-amz-")) continue;
-    if (const auto [entry, added] = values.emplace(name, value); !added) entry->second.append(",").append(value);
+    if (name.starts_with("x-amz-")) values.emplace(name, value);
   }
   std::string text;
   for (const auto& [name, value] : values) text.append(name).append(":").append(value).append("\n");

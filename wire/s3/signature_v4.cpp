@@ -4,6 +4,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "wire/http/request_parser.h"
 #include "wire/s3/request_time.h"
 
 namespace cairn::wire::v4 {
@@ -34,20 +35,28 @@ bool lists(std::string_view names, std::string_view name) {
   return false;
 }
 
+// Sorted, and of bounded number: each name costs a search of the headers, before anyone is authenticated.
+Result<void> check_signed_names(std::string_view names) {
+  std::string_view previous;
+  for (size_t count = 1; !names.empty(); ++count) {
+    const std::string_view name = take_until(names, ';');
+    if (name <= previous) return fail(Errc::signature_does_not_match, "SignedHeaders must be sorted, without repeats");
+    if (count > kMaxHeaders) {
+      return fail(Errc::header_section_too_large, "SignedHeaders has more than {} names", kMaxHeaders);
+    }
+    previous = name;
+  }
+  return {};
+}
+
 // Otherwise whoever holds a presigned URL could turn a PUT into a copy, or attach what they like.
 Result<void> check_signed_headers(const Request& request, const Claim& claim) {
+  CAIRN_TRY_SYNC(check_signed_names(claim.signed_headers));
   for (const auto& [name, value] : request.headers) {
     const bool must_be_signed = name == "host" || (name.starts_with("x-amz-") && name != kPayloadHashHeader);
     if (must_be_signed && !lists(claim.signed_headers, name)) {
       return fail(Errc::access_denied, "the header {} is present but not signed", name);
     }
-  }
-  // A name that repeated would make the canonical request grow without bound.
-  std::string_view previous;
-  for (std::string_view names = claim.signed_headers; !names.empty();) {
-    const std::string_view name = take_until(names, ';');
-    if (name <= previous) return fail(Errc::signature_does_not_match, "SignedHeaders must be sorted, without repeats");
-    previous = name;
   }
   return {};
 }
@@ -78,10 +87,7 @@ void append_with_single_spaces(std::string& out, std::string_view value) {
 void append_canonical_headers(std::string& out, const Request& request, std::string_view names) {
   while (!names.empty()) {
     const std::string_view name = take_until(names, ';');
-    out.append(name).append(":");
-    for (std::string_view separator; const Header& header : request.headers) {
-      if (header.name == name) append_with_single_spaces(out.append(std::exchange(separator, ",")), header.value);
-    }
+    append_with_single_spaces(out.append(name).append(":"), request.header(name).value_or(""));
     out += '\n';
   }
 }

@@ -46,6 +46,9 @@ Result<Query> Query::parse(std::string_view text) {
   while (!text.empty()) {
     std::string_view pair = take_until(text, '&');
     if (pair.empty()) continue;
+    if (query.parameters.size() == kMaxParameters) {
+      return fail(Errc::invalid_uri, "the query has more than {} parameters", kMaxParameters);
+    }
     Parameter& parameter = query.parameters.emplace_back();
     parameter.name = CAIRN_TRY_SYNC(decoded(take_until(pair, '='), /*plus_is_space=*/true));
     parameter.value = CAIRN_TRY_SYNC(decoded(pair, /*plus_is_space=*/true));

@@ -10,6 +10,8 @@
 
 namespace cairn::wire {
 
+inline constexpr size_t kMaxParameters = 512;
+
 enum class Slash { keep, encode };
 
 // Encodes all but RFC 3986's unreserved characters, as signatures and `encoding-type=url` do.

@@ -31,13 +31,6 @@ constexpr auto kStoredHeaders = std::to_array<StoredHeader>({
     {"x-amz-website-redirect-location", "x-amz-website-redirect-location"},
 });
 
-// Repeated headers are one list.
-void add_or_extend(objects::Pairs& pairs, std::string_view name, std::string_view value) {
-  const auto existing = std::ranges::find(pairs, name, &Pair::name);
-  if (existing == pairs.end()) return add_pair(pairs, name, value);
-  existing->mutable_value()->append(",").append(value);
-}
-
 // aws-chunked describes how the body travelled, not the object.
 std::string without_aws_chunked(std::string_view encodings) {
   std::vector<std::string_view> kept = split_list(encodings);
@@ -52,10 +45,10 @@ Result<objects::record::Attributes> attributes_in(const Call& call) {
   objects::record::Attributes attributes;
   for (const auto& [name, value] : call.request.headers) {
     if (name.starts_with(kUserPrefix)) {
-      add_or_extend(*attributes.mutable_user_metadata(), name.substr(kUserPrefix.size()), value);
+      add_pair(*attributes.mutable_user_metadata(), name.substr(kUserPrefix.size()), value);
     } else if (std::ranges::count(kStoredHeaders, name, &StoredHeader::name) > 0) {
       const std::string stored = name == "content-encoding" ? without_aws_chunked(value) : std::string(value);
-      if (!stored.empty()) add_or_extend(*attributes.mutable_headers(), name, stored);
+      if (!stored.empty()) add_pair(*attributes.mutable_headers(), name, stored);
     }
   }
   const auto tags = wire::Query::parse(call.header("x-amz-tagging").value_or(""));
