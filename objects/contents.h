@@ -36,7 +36,8 @@ struct Reading {
 // These fail with Errc::conflict if the object has been replaced or deleted since it was found: find it again.
 Task<Result<Reading>> read(Context& context, const Object& object, uint64_t offset, uint64_t length);
 
-// Those bytes as a content of their own, which shares the object's blobs if it begins and ends where they do.
+// Those bytes as a content of their own, which shares the object's blobs if it begins and ends where they do, and they
+// are not many small ones.
 Task<Result<NewContent>> excerpt(Context& context, const Object& object, uint64_t offset, uint64_t length,
                                  std::optional<ChecksumAlgorithm> algorithm);
 

@@ -16,6 +16,7 @@ constexpr uint32_t kMaxBucketsPerPage = 10'000;
 Result<void> check_location(const Call& call, std::string_view configuration) {
   if (trim(configuration).empty()) return {};
   const auto xml = CAIRN_TRY_SYNC(wire::XmlElement::parse(configuration, "CreateBucketConfiguration"));
+  CAIRN_TRY_SYNC(xml.allow_only({"LocationConstraint", "Location", "Bucket", "Tags"}));
   if (!xml.allow_only({"LocationConstraint"})) {
     return fail(Errc::not_implemented, "cairn supports only LocationConstraint in CreateBucketConfiguration");
   }

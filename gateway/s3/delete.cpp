@@ -19,6 +19,18 @@ struct Item {
   Result<objects::Deletion> outcome = {};
 };
 
+// White space is part of a key, but of no other field.
+Result<std::optional<std::string_view>> trimmed_text(const wire::XmlElement& xml, std::string_view child) {
+  return CAIRN_TRY_SYNC(xml.optional_text(child)).transform(trim);
+}
+
+Result<bool> is_quiet(const wire::XmlElement& xml) {
+  const std::string quiet = to_lower(CAIRN_TRY_SYNC(trimmed_text(xml, "Quiet")).value_or("false"));
+  if (quiet == "true" || quiet == "1") return true;
+  if (quiet == "false" || quiet == "0") return false;
+  return fail(Errc::malformed_xml, "<Quiet> must be true or false");
+}
+
 Result<std::vector<Item>> items_in(const wire::XmlElement& xml) {
   CAIRN_TRY_SYNC(xml.allow_only({"Object", "Quiet"}));
   std::vector<Item> items;
@@ -28,8 +40,8 @@ Result<std::vector<Item>> items_in(const wire::XmlElement& xml) {
     if (!object.allow_only({"Key", "VersionId", "ETag"})) {
       return fail(Errc::not_implemented, "cairn does not support deletes that depend on a time or a size");
     }
-    items.push_back({CAIRN_TRY_SYNC(object.required_text("Key")), CAIRN_TRY_SYNC(object.optional_text("VersionId")),
-                     CAIRN_TRY_SYNC(object.optional_text("ETag"))});
+    items.push_back({CAIRN_TRY_SYNC(object.required_text("Key")), CAIRN_TRY_SYNC(trimmed_text(object, "VersionId")),
+                     CAIRN_TRY_SYNC(trimmed_text(object, "ETag"))});
   }
   if (items.empty() || items.size() > kMaxKeysPerDelete) {
     return fail(Errc::malformed_xml, "<Delete> must hold from 1 to {} objects", kMaxKeysPerDelete);
@@ -73,7 +85,7 @@ Task<Result<void>> delete_object(Call& call) {
 Task<Result<void>> delete_objects(Call& call) {
   const auto request = CAIRN_TRY(co_await read_xml(call, "Delete", BodyChecksum::required));
   std::vector<Item> items = CAIRN_TRY(items_in(request));
-  const bool quiet = equal_ignoring_case(trim(CAIRN_TRY(request.optional_text("Quiet")).value_or("")), "true");
+  const bool quiet = CAIRN_TRY(is_quiet(request));
 
   // Different keys go side by side and share their flushes. One key's versions would only get in each other's way.
   std::map<std::string_view, std::vector<Item*>> items_by_key;

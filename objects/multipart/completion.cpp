@@ -111,7 +111,8 @@ bool is_repeat(const record::Version& version, UploadId id, const Completion& co
     std::erase(digits, '"');
     md5s += from_hex(digits).value_or("");
   }
-  return UploadId{version.upload()} == id && version.part_count() == completion.parts.size() && version.content().md5() == md5(bytes_of(md5s));
+  return UploadId{version.upload()} == id && version.part_count() == completion.parts.size() &&
+         version.content().md5() == md5(bytes_of(md5s));
 }
 
 Task<Result<record::Version>> try_complete(Context& context, ObjectName name, UploadId id, const Completion& completion,

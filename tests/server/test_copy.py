@@ -86,3 +86,16 @@ def test_a_part_copy_needs_an_exact_range_within_its_source(bucket, asked):
     bucket.write("source", b"data")
     reply = bucket.start_upload("key").put_part_copy(1, bucket.source("source"), {"x-amz-copy-source-range": asked})
     assert reply.error == (400, "InvalidArgument")
+
+
+def test_part_copies_cannot_multiply_the_pieces_of_an_object(bucket):
+    """If the tail's pieces were always shared, their number would double in each round."""
+    head, rounds = content(MIN_PART), 24
+    bucket.write_parts("key", [head, b"x"])
+    for doublings in range(rounds):
+        upload = bucket.start_upload("key")
+        upload.put_part_copy(1, bucket.source("key")).ok()
+        tail = {"x-amz-copy-source-range": f"bytes={MIN_PART}-{MIN_PART + 2**doublings - 1}"}
+        upload.put_part_copy(2, bucket.source("key"), tail).ok()
+        upload.post_complete().ok()
+    assert bucket.read("key") == head + b"x" * 2**rounds

@@ -175,3 +175,10 @@ def test_parts_are_listed_in_numeric_order_in_pages(boto, bucket, upload):
     listed = [[(part["PartNumber"], part["Size"], part["ETag"]) for part in page["Parts"]] for page in pages]
     expected = [(number, number, etag(content(number))) for number in numbers]
     assert listed == [expected[:3], expected[3:6], expected[6:]]
+
+
+def test_an_object_that_was_put_whole_is_not_taken_for_a_completed_upload(bucket):
+    bucket.write("key", b"data")
+    upload = Upload(bucket, "key", "0" * 16)
+    upload.parts[1] = {"PartNumber": 1, "ETag": b"data".hex()}
+    assert upload.post_complete().error == NO_SUCH_UPLOAD

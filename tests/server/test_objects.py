@@ -8,7 +8,7 @@ import pytest
 from harness.checksums import checksum_header, etag, md5_header
 from harness.data import EDGE_SIZES, KIB, MIB, SIZES, content
 from harness.s3 import delete_xml
-from harness.signing import SIGNERS
+from harness.signing import SIGNERS, sign_v2
 
 AWKWARD_KEYS = [
     *("a b", "a+b", "a%b", "a%2Fb", "a%20b", "a//b", "a/../b", "../up", "./here", "..", "/leading", "trailing/", "/"),
@@ -161,3 +161,21 @@ def test_delete_objects_with_a_wrong_checksum_deletes_nothing(bucket, headers):
     bucket.write("key", b"data")
     assert bucket.post(None, delete_xml("key"), query={"delete": ""}, headers=headers).error == (400, "BadDigest")
     assert bucket.keys() == ["key"]
+
+
+@pytest.mark.parametrize(("quiet", "reported"), [(" True ", []), ("1", []), ("0", ["key"])])
+def test_quiet_may_be_any_xml_boolean(bucket, quiet, reported):
+    assert bucket.post_delete("key", quiet=quiet).ok().texts("Deleted/Key") == reported
+
+
+def test_white_space_in_a_delete_counts_only_in_the_key(bucket):
+    for key in ("key", " key "):
+        bucket.write(key, b"data")
+    bucket.post_delete({"Key": " key ", "VersionId": "\n  null\n", "ETag": f" {etag(b'data')} "}).ok()
+    assert bucket.keys() == ["key"]
+
+
+def test_a_listing_is_well_formed_whatever_bytes_it_echoes(server, bucket):
+    request = bucket.prepare("GET", sign=sign_v2)
+    request.query["prefix"] = b"caf\xe9"
+    assert server.send(request).ok().xml.findtext("Prefix") == "caf?"

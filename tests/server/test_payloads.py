@@ -195,3 +195,16 @@ def test_a_malformed_content_md5_is_refused(bucket):
 def test_an_unknown_mode_is_refused(bucket):
     assert bucket.put("key", b"data", headers={"x-amz-content-sha256": "STREAMING-SOMETHING-NEW"}).status == 400
     assert bucket.keys() == []
+
+
+def test_chunks_that_the_mode_does_not_announce_are_not_stored_as_content(bucket):
+    headers = {"content-encoding": "aws-chunked", "x-amz-decoded-content-length": 4}
+    assert bucket.put("key", b"4\r\ndata\r\n0\r\n\r\n", headers=headers).error == (400, "InvalidRequest")
+    assert bucket.keys() == []
+
+
+def test_a_trailing_checksum_that_was_not_announced_is_not_ignored(bucket):
+    body = f"4\r\ndata\r\n0\r\nx-amz-checksum-crc32:{checksum('CRC32', b'other')}\r\n\r\n".encode()
+    reply = bucket.put("key", body, headers={"x-amz-content-sha256": UNSIGNED_TRAILER})
+    assert reply.error == (400, "MalformedTrailerError")
+    assert bucket.keys() == []

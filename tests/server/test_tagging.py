@@ -76,3 +76,10 @@ def test_a_tag_update_never_brings_back_overwritten_bytes(bucket):
             bucket.write("key", data)
             assert [tagger.result().status for tagger in taggers] == [200] * 4
             assert bucket.read("key") == data
+
+
+def test_tags_written_as_text_do_not_clear_the_tags(bucket):
+    bucket.write("key", b"data", headers={"x-amz-tagging": "a=1"})
+    reply = bucket.put_subresource("key", "tagging", b"<Tagging><TagSet>b=2</TagSet></Tagging>")
+    assert reply.error == (400, "MalformedXML")
+    assert bucket.tags("key") == {"a": "1"}

@@ -1,5 +1,7 @@
 #include "wire/s3/aws_chunked.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace cairn::wire {
@@ -11,6 +13,10 @@ constexpr std::string_view kLineEnd = "\r\n";
 
 std::unexpected<Error> malformed(std::string_view what) {
   return fail(Errc::incomplete_body, "the aws-chunked body is malformed: {}", what);
+}
+
+bool is_listed(std::string_view names, std::string_view name) {
+  return std::ranges::any_of(split_list(names), [&](std::string_view each) { return equal_ignoring_case(each, name); });
 }
 
 }  // namespace
@@ -101,6 +107,8 @@ Result<void> AwsChunked::parse_trailers() {
     std::string name = to_lower(trim(take_until(line, ':')));
     if (name == "x-amz-trailer-signature") {
       signature = trim(line);
+    } else if (!is_listed(options_.announced_trailers, name)) {
+      return fail(Errc::malformed_trailer, "x-amz-trailer does not announce the trailer {}", name);
     } else if (!trailers_.emplace(std::move(name), trim(line)).second) {
       return fail(Errc::malformed_trailer, "a trailer is repeated");
     }

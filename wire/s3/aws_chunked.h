@@ -15,6 +15,7 @@ class AwsChunked final : public Payload {
   struct Options {
     std::optional<v4::ChunkSignatures> signatures = {};
     bool has_trailers = false;
+    std::string_view announced_trailers = {};  // as in x-amz-trailer; any other would go unchecked, and is refused
     std::optional<uint64_t> content_bytes = {};
   };
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.h"
-
 namespace cairn::wire {
 namespace {
 
@@ -67,9 +65,8 @@ constexpr auto kErrors = std::to_array<std::pair<Errc, S3Error>>({
 
 // A message may quote what a client sent, and must still be XML that the client can parse.
 std::string printable(std::string_view message) {
-  const bool is_utf8 = utf8_length(message).has_value();
   std::string text(message);
-  std::ranges::replace_if(text, [&](unsigned char c) { return c < ' ' || (c >= 0x80 && !is_utf8); }, '?');
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, '?');
   return text;
 }
 

@@ -27,6 +27,7 @@ Result<void> check_references(pugi::xml_node node, size_t depth) {
   if (depth > kMaxXmlDepth) return malformed("it is nested more than {} deep", kMaxXmlDepth);
   if (node.type() == pugi::node_doctype) return malformed("a DOCTYPE is not allowed");
   if (node.type() == pugi::node_pcdata) {
+    if (depth == 1) return malformed("it has text outside its element");
     for (std::string_view rest = node.value(); rest.contains('&');) {
       take_until(rest, '&');
       if (!rest.contains(';') || !is_sound_reference(take_until(rest, ';'))) {
@@ -38,16 +39,18 @@ Result<void> check_references(pugi::xml_node node, size_t depth) {
   return {};
 }
 
-XmlElement element_of(pugi::xml_node node) {
+// pugixml passes on whatever bytes it is given.
+Result<XmlElement> element_of(pugi::xml_node node) {
   const std::string_view name = node.name();
   XmlElement element{std::string(name.substr(name.find(':') + 1))};
   for (const pugi::xml_node child : node.children()) {
     if (child.type() == pugi::node_element) {
-      element.children.push_back(element_of(child));
+      element.children.push_back(CAIRN_TRY_SYNC(element_of(child)));
     } else {
       element.text += child.value();
     }
   }
+  if (!utf8_length(element.text)) return malformed("the text of <{}> is not UTF-8", element.name);
   return element;
 }
 
@@ -64,16 +67,17 @@ Result<XmlElement> XmlElement::parse(std::string_view document, std::string_view
     return malformed("it has more than {} tags", kMaxXmlTags);
   }
   pugi::xml_document tree;
-  CAIRN_TRY_SYNC(load(tree, document, pugi::parse_cdata | pugi::parse_doctype));
+  CAIRN_TRY_SYNC(load(tree, document, pugi::parse_cdata | pugi::parse_doctype | pugi::parse_fragment));
   CAIRN_TRY_SYNC(check_references(tree, 0));
   CAIRN_TRY_SYNC(load(tree, document, pugi::parse_default | pugi::parse_ws_pcdata));
   if (!tree.document_element().next_sibling().empty()) return malformed("something follows the document's element");
-  XmlElement root = element_of(tree.document_element());
+  XmlElement root = CAIRN_TRY_SYNC(element_of(tree.document_element()));
   if (root.name != root_name) return malformed("the document must be a <{}>", root_name);
   return root;
 }
 
 Result<void> XmlElement::allow_only(std::initializer_list<std::string_view> names) const {
+  if (names.size() > 0 && !trim(text).empty()) return malformed("<{}> can hold only elements, not text", name);
   for (const XmlElement& each : children) {
     if (std::ranges::count(names, each.name) == 0) return malformed("<{}> cannot hold <{}>", name, each.name);
   }

@@ -21,7 +21,7 @@ inline constexpr size_t kMaxXmlDepth = 16;
 struct XmlElement {
   static Result<XmlElement> parse(std::string_view document, std::string_view root_name);
 
-  // Fails on a child with any other name.
+  // Fails on a child with any other name, and on text where there should be children.
   Result<void> allow_only(std::initializer_list<std::string_view> names) const;
 
   // Each fails if there are several of that name.

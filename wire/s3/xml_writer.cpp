@@ -4,15 +4,19 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace cairn::wire {
 namespace {
 
+constexpr bool is_ascii(unsigned char c) { return c < 0x80; }
 constexpr bool needs_escape(unsigned char c) { return c == '&' || c == '<' || c == '>' || c < ' '; }
 
 // Without an early exit, so that it compiles to vector code.
-bool any_needs_escape(std::string_view text) {
+template <class Test>
+bool any_byte(std::string_view text, Test test) {
   uint8_t found = 0;
-  for (const char c : text) found |= static_cast<uint8_t>(needs_escape(c));
+  for (const char c : text) found |= static_cast<uint8_t>(test(static_cast<unsigned char>(c)));
   return found != 0;
 }
 
@@ -38,10 +42,11 @@ XmlWriter& XmlWriter::close() {
 // Control characters become references as they do at S3, though XML 1.0 allows only three: clients that expect the
 // others ask for `encoding-type=url`.
 XmlWriter& XmlWriter::text(std::string_view text) {
-  if (!any_needs_escape(text)) {
+  if (!any_byte(text, [](unsigned char c) { return needs_escape(c) || !is_ascii(c); })) {
     out_ += text;
     return *this;
   }
+  const bool is_utf8 = utf8_length(text).has_value();
   for (const char c : text) {
     if (c == '&') {
       out_ += "&amp;";
@@ -52,7 +57,7 @@ XmlWriter& XmlWriter::text(std::string_view text) {
     } else if (needs_escape(c)) {
       out_ += fmt::format("&#x{:X};", static_cast<int>(c));
     } else {
-      out_ += c;
+      out_ += is_utf8 || is_ascii(c) ? c : '?';
     }
   }
   return *this;

@@ -9,7 +9,8 @@
 
 namespace cairn::wire {
 
-// Names must outlive the writer. Text may be a user's: it is escaped.
+// Names must outlive the writer. Text may be a user's: it is escaped, and if it is not UTF-8, its bytes beyond ASCII
+// become question marks.
 class XmlWriter {
  public:
   enum class Namespace { s3, none };
