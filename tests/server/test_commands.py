@@ -92,6 +92,60 @@ def test_commands_find_the_server_through_a_profile(server, folder, profile):
     assert f"from-{profile}" in users(server), done.stderr
 
 
+NO_SERVER = b"[default]\nendpoint_url = not-this\n"
+
+
+def list_users_with_files(server, folder, credentials=NO_SERVER, config=NO_SERVER):
+    """The endpoint must come from one file. The other keeps a misreading away from the default address."""
+    environment = server.client_environment()
+    del environment["AWS_ENDPOINT_URL"]
+    for variable, text in [("AWS_SHARED_CREDENTIALS_FILE", credentials), ("AWS_CONFIG_FILE", config)]:
+        (folder / variable).write_bytes(text.replace(b"{url}", server.url.encode()))
+        environment[variable] = str(folder / variable)
+    return run_cairn("user", "list", "--json", environment=environment)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"\xef\xbb\xbf[default]\r\nEndpoint_URL={url}\r\n",
+        b"# note\r[default]\rendpoint_url: {url} ; note\r",
+        b'[ default ]\n  output =\n  endpoint_url = "{url}"\n',
+        b"[default]\ncredential_process = run\n  --flag=1\nendpoint_url = {url}\n",
+        b"[default]\ns3 =\n  endpoint_url = not-this\nendpoint_url = {url}\n",
+    ],
+    ids=["windows", "colon-and-cr", "indented-and-quoted", "continued", "nested"],
+)
+def test_an_aws_file_may_be_written_in_any_way_that_aws_tools_take(server, folder, text):
+    done = list_users_with_files(server, folder, credentials=text)
+    assert done.stdout == server.command("user", "list", "--json").stdout, done.stderr
+
+
+def test_the_endpoint_for_s3_comes_before_the_general_one(server, folder):
+    config = b'[profile  "default"]\nservices = lab\n[services lab]\ns3 =\n  endpoint_url = {url}\n'
+    done = list_users_with_files(server, folder, config=config)
+    assert done.stdout == server.command("user", "list", "--json").stdout, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("config", "line"),
+    [
+        (b"endpoint_url = {url}\n", 1),
+        (b"[default\nendpoint_url = {url}\n", 1),
+        ("[default]\n".encode("utf-16"), 1),
+        (b"[default]\naws_secret_access_key secret-marker\n", 2),
+        (b"[default]\noutput = json\n  endpoint_url = {url}\n", 3),
+        (b"[default]\nendpoint_url = {url}\nendpoint_url = {url}\n", 3),
+    ],
+    ids=["no-section", "open-bracket", "utf-16", "no-equals", "stray-indent", "repeated"],
+)
+def test_a_slip_in_a_config_file_is_named_and_not_skipped(server, folder, config, line):
+    done = list_users_with_files(server, folder, config=config)
+    assert failed(done)
+    assert f"{folder / 'AWS_CONFIG_FILE'}:{line}: " in done.stderr
+    assert "secret-marker" not in done.stderr
+
+
 @pytest.mark.parametrize("scheme", ["https"])
 def test_commands_refuse_a_certificate_they_do_not_trust(server):
     environment = server.client_environment()
