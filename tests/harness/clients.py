@@ -24,9 +24,10 @@ def _missing(client):
     pytest.skip(message)
 
 
-def need_program(name):
+def need_program(name, also_in=None):
     """Looks beside this Python first, so that its environment need not be activated."""
-    return shutil.which(name, path=Path(sys.executable).parent) or shutil.which(name) or _missing(name)
+    found = shutil.which(name, path=Path(sys.executable).parent) or shutil.which(name)
+    return found or shutil.which(name, path=also_in) or _missing(name)
 
 
 def need_package(name, at_least=(0,)):

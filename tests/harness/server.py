@@ -46,6 +46,7 @@ class Server:
             "CAIRN_METRICS_TOKEN": METRICS_TOKEN,
         }
         self.root = Client(self, ROOT_KEYS)
+        self.before_exec = None  # a function to call in the new process
         self.process = None
         self.url = None
         self.port = None
@@ -62,7 +63,9 @@ class Server:
     def start(self, arguments=None, cwd=None):
         command = [BINARY, "server", *(self.arguments() if arguments is None else arguments)]
         with (self.folder / "stdout").open("wb") as stdout, (self.folder / "stderr").open("ab") as stderr:
-            self.process = subprocess.Popen(command, env=self.environment, cwd=cwd, stdout=stdout, stderr=stderr)
+            self.process = subprocess.Popen(
+                command, env=self.environment, cwd=cwd, stdout=stdout, stderr=stderr, preexec_fn=self.before_exec
+            )
         wait_until(lambda: "\n" in self.banner() or not self.running(), "the server's banner")
         serving = re.match(r"cairn is serving (https?://127\.0\.0\.1:(\d+))\n", self.banner())
         assert serving, f"the server did not start:\n{self.banner()}{self.log()}"
