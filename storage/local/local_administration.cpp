@@ -8,6 +8,9 @@
 namespace cairn::storage {
 namespace {
 
+// Writes are refused before they would cut into the reserve, so a full drive has a little more than that.
+constexpr uint64_t kLeastUsefulBytes = 8_MiB;
+
 std::string_view state_of(const Tier::Member& member, const Tier& tier) {
   if (member.drive == nullptr) return "missing";
   if (!member.is_up()) return "failing";
@@ -28,22 +31,35 @@ void explain_drive(Status& status, const Status::Drive& drive, const std::option
     add("has failed a write", "look at the kernel's log; if it goes on, drain or replace the drive");
   if (drive.state == "slow")
     add("is slower than the others", "reads and writes go around it; if it stays slow, drain it");
-  if (drive.free_bytes < reserve_bytes(drive.capacity_bytes)) add("is full", "delete objects, or add drives");
+  if (drive.free_bytes < reserve_bytes(drive.capacity_bytes) + kLeastUsefulBytes)
+    add("is full", "delete objects, or add drives");
 }
 
 }  // namespace
 
 Task<Result<void>> LocalAdministration::tend_drives() {
+  const auto before = store_.tier().view();
   // A drive that was away may have lost anything meanwhile.
   if (CAIRN_TRY(co_await store_.tend())) CAIRN_TRY(co_await upkeep_.scrubber.request(/*deep=*/false));
+  if (store_.tier().view() != before) upkeep_.hurry();
+  co_return co_await release_emptied_drives();
+}
 
+Task<Result<void>> LocalAdministration::release_emptied_drives() {
   const auto view = store_.tier().view();
-  if (upkeep_.repairer.is_moving() || std::ranges::none_of(view->members, &Tier::Member::draining)) co_return {};
+  const uint64_t sweeps = upkeep_.repairer.sweeps_ended();
+  const bool has_swept = std::exchange(sweeps_seen_, sweeps) != sweeps;
+  const auto may_be_empty = [&](const Tier::Member& member) {
+    return member.draining || (has_swept && member.drive == nullptr);
+  };
+  if (upkeep_.repairer.is_moving() && !has_swept) co_return {};
+  if (std::ranges::none_of(view->members, may_be_empty)) co_return {};
+
   const Census census = CAIRN_TRY(co_await Census::take(store_.metadata(), *view, upkeep_.blobs.shared.segments));
   for (const Tier::Member& member : view->members) {
     const DriveId id = member.info.id;
-    if (!member.draining || census.stored_bytes.contains(id) || store_.metadata().has_copy_on(id)) continue;
-    CAIRN_TRY(co_await store_.finish_draining(id));
+    if (!may_be_empty(member) || census.stored_bytes.contains(id) || store_.metadata().has_copy_on(id)) continue;
+    CAIRN_TRY(co_await (member.draining ? store_.finish_draining(id) : store_.write_off(id)));
   }
   co_return {};
 }
@@ -68,7 +84,7 @@ Task<Result<Status>> LocalAdministration::gather_status() {
   describe_drives(status, *view, census);
 
   // With more drives missing than it survives, the store would not start again.
-  const auto missing = static_cast<int>(std::ranges::count(view->members, nullptr, &Tier::Member::drive));
+  const auto missing = static_cast<int>(counted_drives(store_.roster().label) - store_.roster().present.size());
   status.losses_survivable =
       std::min({census.least_margin.value_or(rule.parity_shards), static_cast<int>(status.metadata_copies) - 1,
                 static_cast<int>(store_.roster().label.losses()) - missing});
@@ -97,6 +113,7 @@ void LocalAdministration::describe_drives(Status& status, const Tier::View& view
     }
     std::optional<std::string> problem;
     if (folder != nullptr && folder->state != Folder::State::labelled) {
+      drive.state = "missing";
       problem = folder->state == Folder::State::empty ? "it is not mounted" : folder->problem;
     }
     explain_drive(status, drive, problem);

@@ -18,13 +18,22 @@ class LocalAdministration final : public Administration {
 
   StoreId store_id() const override { return id_; }
   Task<Result<Status>> status() override { return run_on(home_, gather_status()); }
-  Task<Result<uint64_t>> start_scrub(bool deep) override { return run_on(home_, upkeep_.scrubber.request(deep)); }
-  Task<Result<void>> add_drive(std::string path) override { return run_on(home_, store_.add_drive(std::move(path))); }
+  Task<Result<uint64_t>> start_scrub(bool deep) override { return change(upkeep_.scrubber.request(deep)); }
+  Task<Result<void>> add_drive(std::string path) override { return change(store_.add_drive(std::move(path))); }
   Task<Result<DriveId>> drain_drive(std::string name) override {
-    return run_on(home_, store_.begin_draining(std::move(name)));
+    return change(store_.begin_draining(std::move(name)));
   }
 
  private:
+  // Makes a change on the jobs' loop, and lets them act on it at once.
+  template <class T>
+  Task<T> change(Task<T> task) {
+    T outcome = co_await run_on(home_, std::move(task));
+    home_.post([this] { upkeep_.hurry(); });
+    co_return outcome;
+  }
+
+  Task<Result<void>> release_emptied_drives();
   Task<Result<Status>> gather_status();
   void describe_drives(Status& status, const Tier::View& view, const Census& census) const;
   void explain_data(Status& status, const Census& census) const;
@@ -33,6 +42,7 @@ class LocalAdministration final : public Administration {
   LocalStore& store_;
   Upkeep& upkeep_;
   StoreId id_;
+  uint64_t sweeps_seen_ = 0;
 };
 
 }  // namespace cairn::storage

@@ -164,6 +164,18 @@ Task<Result<void>> LocalStore::finish_draining(DriveId drive) {
   co_return co_await thread_.run([folder] { return write_label(folder->path, folder->label); });
 }
 
+Task<Result<void>> LocalStore::write_off(DriveId drive) {
+  const Turn turn = co_await take_turn();
+  record::Label::Member* member = find_member(roster_.label, drive);
+  if (member == nullptr || member->written_off() || mirror_->read_only_cause() ||
+      std::ranges::count(roster_.present, drive, &Roster::Present::id) > 0 ||
+      roster_.present.size() < tier_->rule().shards()) {
+    co_return {};
+  }
+  member->set_written_off(true);
+  co_return co_await apply_roster();
+}
+
 Task<Result<void>> LocalStore::record_position() {
   const Turn turn = co_await take_turn();
   if (mirror_->read_only_cause() || !mirror_->ahead_of_labels()) co_return {};
@@ -248,7 +260,7 @@ LocalStore::Attachment& LocalStore::attachment_of(const Roster::Present& drive) 
 }
 
 metadata::MirrorLayout LocalStore::mirror_layout() {
-  metadata::MirrorLayout layout{{}, {static_cast<size_t>(roster_.label.members_size()), roster_.label.losses()}};
+  metadata::MirrorLayout layout{{}, {counted_drives(roster_.label), roster_.label.losses()}};
   for (const Roster::Present& drive : roster_.present) {
     layout.sites.push_back(attachment_of(drive).site.get());
     if (find_member(roster_.label, drive.id)->draining()) layout.draining.push_back(layout.sites.back());

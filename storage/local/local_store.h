@@ -51,6 +51,10 @@ class LocalStore {
   // Takes a drive that holds no shard and no metadata any more out of the store.
   Task<Result<void>> finish_draining(DriveId drive);
 
+  // Stops counting a missing drive that holds no shard any more against the losses that the store survives, if enough
+  // others are present for the whole code. It is used again if it comes back.
+  Task<Result<void>> write_off(DriveId drive);
+
   // Records the metadata's position in the labels, so that a copy that is put back from before it is refused.
   Task<Result<void>> record_position();
 

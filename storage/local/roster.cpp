@@ -16,6 +16,7 @@ bool is_labelled(const Folder& folder) { return folder.state == Folder::State::l
 
 void enrol(Roster& roster, std::span<const Folder> folders, size_t index, Member member) {
   member.set_last_path(folders[index].path);
+  member.clear_written_off();
   member.set_had_own_file_system(folders[index].has_own_file_system);
   roster.present.push_back({index, DriveId{member.id()}});
   *roster.label.add_members() = std::move(member);
@@ -116,12 +117,14 @@ Result<void> check_belongs(const Folder& folder, const record::Label& known, std
 
 Result<void> check_enough_drives(const record::Label& known, std::span<const Folder> folders) {
   std::vector<std::string> paths;
-  for (const Member& member : members_not_found(known, folders)) paths.push_back(member.last_path());
+  for (const Member& member : members_not_found(known, folders)) {
+    if (!member.written_off()) paths.push_back(member.last_path());
+  }
   if (paths.size() <= known.losses()) return {};
   return fail(Errc::unavailable,
               "{} of the store's {} drives are missing, empty or damaged ({}), and it survives the loss of {}. Nothing "
               "was changed. Bring them back, or add --salvage to serve what is left, read-only",
-              paths.size(), known.members_size(), fmt::join(paths, ", "), known.losses());
+              paths.size(), counted_drives(known), fmt::join(paths, ", "), known.losses());
 }
 
 Roster revise_roster(const record::Label& known, std::span<const Folder> folders, bool take_in_empty) {
@@ -146,6 +149,10 @@ Roster revise_roster(const record::Label& known, std::span<const Folder> folders
   }
   spread_over_devices(roster, folders);
   return roster;
+}
+
+size_t counted_drives(const record::Label& label) {
+  return std::ranges::count(label.members(), false, &Member::written_off);
 }
 
 Member* find_member(record::Label& label, DriveId id) {

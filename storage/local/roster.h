@@ -35,6 +35,9 @@ Result<void> check_enough_drives(const record::Label& known, std::span<const Fol
 // drive, or is added. Each labelled folder must belong.
 Roster revise_roster(const record::Label& known, std::span<const Folder> folders, bool take_in_empty);
 
+// Without those that have been written off.
+size_t counted_drives(const record::Label& label);
+
 record::Label::Member* find_member(record::Label& label, DriveId id);
 
 }  // namespace cairn::storage

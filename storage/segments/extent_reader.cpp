@@ -42,11 +42,12 @@ Slice close_gaps(const record::Extent& extent, const Buffer& buffer) {
 }
 
 std::unexpected<Error> beyond_parity(const SegmentLayout& layout, ShardMask faulty) {
-  std::vector<std::string> names;
-  for (const int shard : shards_in(faulty)) names.push_back(layout.drives[shard]->name());
-  return fail(Errc::corrupt, "the {} code of segment {} cannot make up for {} missing drive(s) and damage on [{}]",
-              to_string(layout.code), name_of(layout.id), std::popcount(layout.missing_shards()),
-              fmt::join(names, ", "));
+  std::vector<std::string> causes;
+  if (const int missing = std::popcount(layout.missing_shards()))
+    causes.push_back(fmt::format("{} missing drive(s)", missing));
+  for (const int shard : shards_in(faulty)) causes.push_back("damage on " + layout.drives[shard]->name());
+  return fail(Errc::corrupt, "the {} code of segment {} cannot make up for {}", to_string(layout.code),
+              name_of(layout.id), fmt::join(causes, ", "));
 }
 
 }  // namespace

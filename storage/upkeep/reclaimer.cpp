@@ -85,7 +85,7 @@ Task<Result<void>> Reclaimer::step(Review review) {
 
 Task<Result<void>> Reclaimer::review_open(Review& review, const SegmentLayout& layout, Memory& memory) {
   const std::optional<uint64_t> rows = segments_.rows_written(review.id);
-  if (!rows) co_return co_await seal(review, layout);
+  if (!rows) co_return co_await seal_segment(store_, layout, review.segment);
   if (std::exchange(memory.rows, *rows) != *rows) memory.passes_unchanged = 0;
   if (review.segment->kind() == record::Segment::PACKED && memory.passes_unchanged == kQuietPasses &&
       CAIRN_TRY(co_await worth_compacting(review, layout, *rows))) {
@@ -94,23 +94,13 @@ Task<Result<void>> Reclaimer::review_open(Review& review, const SegmentLayout& l
   co_return {};
 }
 
-Task<Result<void>> Reclaimer::seal(Review& review, const SegmentLayout& layout) {
-  uint64_t longest_bytes = 0;
-  for (int shard = 0; shard < layout.code.shards(); ++shard) {
-    if (layout.drives[shard] == nullptr) continue;
-    longest_bytes =
-        std::max(longest_bytes, (co_await layout.drives[shard]->size_bytes(layout.shard(shard))).value_or(0));
-  }
-  review.segment->set_rows(divide_up(longest_bytes, kBlockBytes));
-  co_return co_await commit_state(review, record::Segment::SEALED);
-}
-
 Task<Result<void>> Reclaimer::review_sealed(Review& review, const SegmentLayout& layout, Memory& memory) {
   const Range content = Range::with_prefix(content_prefix(review.id));
   if (CAIRN_TRY(co_await store_.scan(content, 1)).empty()) {
     Batch batch;
     batch.require_no_others(content);
-    co_return co_await commit_state(review, record::Segment::DEAD, std::move(batch));
+    review.segment->set_state(record::Segment::DEAD);
+    co_return co_await save_segment(store_, review.id, review.segment, std::move(batch));
   }
   if (memory.passes_unchanged < kQuietPasses && ++memory.passes_waited < kMaxPassesWaited) co_return {};
   if (CAIRN_TRY(co_await worth_compacting(review, layout, review.segment->rows()))) {
@@ -155,11 +145,6 @@ Task<Result<void>> Reclaimer::remove(const Review& review) {
   CAIRN_TRY(co_await store_.commit(std::move(batch)));
   freed_segments_.Increment();
   co_return {};
-}
-
-Task<Result<void>> Reclaimer::commit_state(Review& review, record::Segment::State state, Batch batch) {
-  review.segment->set_state(state);
-  return save_segment(store_, review.id, review.segment, std::move(batch));
 }
 
 Task<Result<void>> Reclaimer::end_review(const Review& review) {

@@ -45,11 +45,9 @@ class Reclaimer {
   void note_outcome(SegmentId segment, const Result<void>& outcome);
   Task<Result<void>> review_open(Review& review, const SegmentLayout& layout, Memory& memory);
   Task<Result<void>> review_sealed(Review& review, const SegmentLayout& layout, Memory& memory);
-  Task<Result<void>> seal(Review& review, const SegmentLayout& layout);
   Task<Result<void>> end_review(const Review& review);
   Task<Result<void>> compact(const Review& review);
   Task<Result<void>> remove(const Review& review);
-  Task<Result<void>> commit_state(Review& review, record::Segment::State state, metadata::Batch batch = {});
   Task<Result<bool>> worth_compacting(const Review& review, const SegmentLayout& layout, uint64_t rows);
 
   metadata::Store& store_;

@@ -3,6 +3,7 @@
 #include "base/async/future.h"
 #include "base/log.h"
 #include "storage/upkeep/restore_hold.h"
+#include "storage/upkeep/segment_files.h"
 
 namespace cairn::storage {
 namespace {
@@ -39,6 +40,7 @@ Task<Result<void>> Repairer::run_pass() {
   sweeping_ = true;
   const Result<void> swept = co_await run_sweeps(states);
   sweeping_ = false;
+  ++sweeps_ended_;
   swept_states_ = std::move(states);
   const bool retry = work_is_left_ || !swept;
   next_sweep_ = now() + (retry ? retry_delay_ : kLastRetry);
@@ -137,9 +139,9 @@ Task<Result<void>> Repairer::restore_parity(Sweep& sweep, SegmentId id, StoredSe
   if (std::popcount(health.gone | health.down) > health.parity_shards) {
     const RowRange all{0, std::numeric_limits<uint64_t>::max()};
     CAIRN_TRY(co_await healer_.losses().examine(id, {&all, 1}));
-    co_return segment->state() == record::Segment::OPEN ? wait_for_sealing(id) : Result<void>();
+    co_return {};
   }
-  if (segment->state() == record::Segment::OPEN) co_return wait_for_sealing(id);
+  CAIRN_TRY(co_await close(id, segment));
 
   ShardMask to_move = health.gone | health.draining;
   for (const int shard : shards_in(health.down)) {
@@ -160,9 +162,8 @@ Task<Result<void>> Repairer::restore_parity(Sweep& sweep, SegmentId id, StoredSe
 Task<Result<void>> Repairer::tidy(Sweep& sweep, SegmentId id, StoredSegment segment) {
   const Health health = Health::of(segment.record, *sweep.view);
   const bool to_widen = segment->narrowed() && segments_.tier().can_widen();
-  if (segment->state() == record::Segment::OPEN) {
-    co_return health.draining != 0 || to_widen ? wait_for_sealing(id) : Result<void>();
-  }
+  if (segment->state() == record::Segment::OPEN && health.draining == 0 && !to_widen) co_return {};
+  CAIRN_TRY(co_await close(id, segment));
   if (to_widen) {
     metadata::Batch batch;
     batch.put(review_key(id), {});
@@ -179,9 +180,11 @@ Task<Result<void>> Repairer::tidy(Sweep& sweep, SegmentId id, StoredSegment segm
 }
 
 // Only a sealed segment's record may change.
-Result<void> Repairer::wait_for_sealing(SegmentId id) {
+Task<Result<void>> Repairer::close(SegmentId id, StoredSegment& segment) {
+  if (segment->state() != record::Segment::OPEN) co_return {};
   segments_.retire(id);
-  return fail(Errc::conflict, "the segment is still open");
+  if (segments_.rows_written(id)) co_return fail(Errc::conflict, "blobs are still on their way into the segment");
+  co_return co_await seal_segment(store_, CAIRN_TRY(segments_.layout_of(id, segment.record)), segment);
 }
 
 }  // namespace cairn::storage

@@ -20,6 +20,7 @@ class Repairer {
   Task<Result<void>> run_pass();
 
   bool is_moving() const { return sweeping_; }
+  uint64_t sweeps_ended() const { return sweeps_ended_; }
   const std::optional<Error>& last_failure() const { return last_failure_; }
 
  private:
@@ -43,7 +44,7 @@ class Repairer {
   Task<Result<void>> tend(Sweep& sweep, SegmentId id, metadata::Stored<record::Segment> segment);
   Task<Result<void>> restore_parity(Sweep& sweep, SegmentId id, metadata::Stored<record::Segment> segment);
   Task<Result<void>> tidy(Sweep& sweep, SegmentId id, metadata::Stored<record::Segment> segment);
-  Result<void> wait_for_sealing(SegmentId id);
+  Task<Result<void>> close(SegmentId id, metadata::Stored<record::Segment>& segment);
 
   metadata::Store& store_;
   Segments& segments_;
@@ -54,6 +55,7 @@ class Repairer {
   DriveStates swept_states_;
   Instant next_sweep_;
   Duration retry_delay_;
+  uint64_t sweeps_ended_ = 0;
   bool work_is_left_ = false;
   bool sweeping_ = false;
   std::optional<Error> last_failure_;

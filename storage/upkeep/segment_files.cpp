@@ -30,6 +30,18 @@ Task<Result<void>> remove_shard(const Tier& tier, DriveId drive, ShardId shard) 
   co_return co_await member->drive->remove(shard);
 }
 
+Task<Result<void>> seal_segment(metadata::Store& store, const SegmentLayout& layout,
+                                metadata::Stored<record::Segment>& segment) {
+  uint64_t longest_bytes = 0;
+  for (const int shard : shards_in(layout.all_shards() & ~layout.missing_shards())) {
+    longest_bytes =
+        std::max(longest_bytes, (co_await layout.drives[shard]->size_bytes(layout.shard(shard))).value_or(0));
+  }
+  segment->set_rows(divide_up(longest_bytes, kBlockBytes));
+  segment->set_state(record::Segment::SEALED);
+  co_return co_await save_segment(store, layout.id, segment);
+}
+
 Task<Result<void>> save_segment(metadata::Store& store, SegmentId id, metadata::Stored<record::Segment>& segment,
                                 metadata::Batch batch) {
   batch.require(segment_key(id), segment.revision);

@@ -14,6 +14,10 @@ std::vector<std::pair<DriveId, int>> files_of(const record::Segment& segment);
 // Succeeds for a drive that has left the store, and fails for one that is missing and may come back.
 Task<Result<void>> remove_shard(const Tier& tier, DriveId drive, ShardId shard);
 
+// Fences whatever writer the open segment had.
+Task<Result<void>> seal_segment(metadata::Store& store, const SegmentLayout& layout,
+                                metadata::Stored<record::Segment>& segment);
+
 // Commits the record if it is still as it was read, and notes its new revision.
 Task<Result<void>> save_segment(metadata::Store& store, SegmentId id, metadata::Stored<record::Segment>& segment,
                                 metadata::Batch batch = {});

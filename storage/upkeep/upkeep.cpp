@@ -31,9 +31,13 @@ void Upkeep::start() {
   start_job("restore", [this] { return finish_restore(blobs.shared.store, blobs.shared.segments.tier()); });
 }
 
+void Upkeep::hurry() {
+  for (Job& job : jobs_) job.pause.notify();
+}
+
 Task<> Upkeep::stop() {
   pacer.stop();
-  for (Job& job : jobs_) job.pause.notify();
+  hurry();
   for (Job& job : jobs_) co_await *job.finished;
 }
 

@@ -27,6 +27,9 @@ class Upkeep {
   // Starts reclaiming, repair and scrubs.
   void start();
 
+  // Ends the pause of each job that is between passes.
+  void hurry();
+
   // Returns once every job has come to a halt.
   Task<> stop();
 
