@@ -68,7 +68,7 @@ Result<XmlElement> XmlElement::parse(std::string_view document, std::string_view
   }
   pugi::xml_document tree;
   CAIRN_TRY_SYNC(load(tree, document, pugi::parse_cdata | pugi::parse_doctype | pugi::parse_fragment));
-  CAIRN_TRY_SYNC(check_references(tree, 0));
+  CAIRN_TRY_SYNC(check_references(tree.root(), 0));
   CAIRN_TRY_SYNC(load(tree, document, pugi::parse_default | pugi::parse_ws_pcdata));
   if (!tree.document_element().next_sibling().empty()) return malformed("something follows the document's element");
   XmlElement root = CAIRN_TRY_SYNC(element_of(tree.document_element()));
