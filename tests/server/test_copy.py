@@ -2,6 +2,7 @@ import pytest
 
 from harness.checksums import etag, multipart_etag
 from harness.data import KIB, MIN_PART, SIZES, content
+from harness.drives import shard_bytes
 
 ORIGINAL = {"content-type": "a/b", "x-amz-meta-old": "1", "x-amz-tagging": "old=1"}
 REPLACEMENT = {"content-type": "c/d", "x-amz-meta-new": "2", "x-amz-tagging": "new=2"}
@@ -88,10 +89,12 @@ def test_a_part_copy_needs_an_exact_range_within_its_source(bucket, asked):
     assert reply.error == (400, "InvalidArgument")
 
 
-def test_part_copies_cannot_multiply_the_pieces_of_an_object(bucket):
+def test_a_part_copy_of_many_small_pieces_is_written_anew(new_server):
     """If the tail's pieces were always shared, their number would double in each round."""
-    head, rounds = content(MIN_PART), 24
-    bucket.write_parts("key", [head, b"x"])
+    server = new_server(drives=1).start()
+    bucket, head, rounds = server.root.new_bucket(), content(MIN_PART), 6
+    bucket.write_parts("original", [head, b"x"])
+    bucket.put_copy("key", bucket.source("original")).ok()
     for doublings in range(rounds):
         upload = bucket.start_upload("key")
         upload.put_part_copy(1, bucket.source("key")).ok()
@@ -99,3 +102,4 @@ def test_part_copies_cannot_multiply_the_pieces_of_an_object(bucket):
         upload.put_part_copy(2, bucket.source("key"), tail).ok()
         upload.post_complete().ok()
     assert bucket.read("key") == head + b"x" * 2**rounds
+    assert shard_bytes(server.drives) >= 2 * MIN_PART
