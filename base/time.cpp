@@ -92,7 +92,7 @@ std::optional<WallTime> parse_compact_time(std::string_view text) {
   if (!date || !clock) return std::nullopt;
   const chrono::year_month_day day(chrono::year(static_cast<int>(*date / 10000)), chrono::month(*date / 100 % 100),
                                    chrono::day(*date % 100));
-  if (!day.ok()) return std::nullopt;
+  if (!day.ok() || *clock / 10000 > 23 || *clock / 100 % 100 > 59 || *clock % 100 > 60) return std::nullopt;
   return chrono::sys_days(day) + chrono::hours(*clock / 10000) + chrono::minutes(*clock / 100 % 100) +
          chrono::seconds(*clock % 100);
 }

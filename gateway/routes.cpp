@@ -99,7 +99,8 @@ Target target_of(const Call& call) {
 
 bool selects(const Call& call, const Route& route) {
   if (route.target == Target::own) return call.key == route.selector;
-  if ((route.honours & honours_copy_source) != 0 && !call.header("x-amz-copy-source")) return false;
+  const bool needs_source = (route.honours & honours_copy_source) != 0;
+  if (needs_source && !call.header("x-amz-copy-source") && !call.parameter("x-amz-copy-source")) return false;
   return route.selector.empty() || call.parameter(route.selector);
 }
 

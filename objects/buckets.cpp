@@ -9,15 +9,15 @@ namespace {
 
 using metadata::Range;
 
-Task<Result<void>> try_update(Context& context, const Bucket& bucket,
-                              const std::function<void(record::Bucket&)>& change) {
+Task<Result<void>> try_update_bucket(Context& context, const Bucket& bucket,
+                                     const std::function<void(record::Bucket&)>& change) {
   Transaction transaction = CAIRN_TRY(co_await Transaction::begin(context.store, bucket));
   change(transaction.bucket.stored.record);
   transaction.batch.put(bucket_key(bucket.name), transaction.bucket.stored->SerializeAsString());
   co_return co_await transaction.commit();
 }
 
-Task<Result<void>> try_delete(Context& context, const Bucket& bucket) {
+Task<Result<void>> try_delete_bucket(Context& context, const Bucket& bucket) {
   Transaction transaction = CAIRN_TRY(co_await Transaction::begin(context.store, bucket));
   const std::array versions{Range::with_prefix(current_key(bucket.id())),
                             Range::with_prefix(history_table(bucket.id()))};
@@ -57,11 +57,11 @@ Task<Result<void>> create_bucket(Context& context, std::string_view name, const 
 }
 
 Task<Result<void>> update_bucket(Context& context, const Bucket& bucket, std::function<void(record::Bucket&)> change) {
-  co_return co_await metadata::retry_on_conflict([&] { return try_update(context, bucket, change); });
+  co_return co_await metadata::retry_on_conflict([&] { return try_update_bucket(context, bucket, change); });
 }
 
 Task<Result<void>> delete_bucket(Context& context, const Bucket& bucket) {
-  return metadata::retry_on_conflict([&] { return try_delete(context, bucket); });
+  return metadata::retry_on_conflict([&] { return try_delete_bucket(context, bucket); });
 }
 
 Task<Result<BucketListing>> list_buckets(Context& context, uint64_t owner, std::string_view prefix,

@@ -102,7 +102,7 @@ template <class Vector, auto Narrower>
 }
 #endif
 
-constexpr std::array kKernels{
+constexpr std::array kCrc64Kernels{
 #ifdef __x86_64__
     Crc64Kernel{"fold_512", CpuFeature::carry_less_multiply_wide, update_by_512},
 #endif
@@ -112,6 +112,6 @@ constexpr std::array kKernels{
 
 }  // namespace
 
-std::span<const Crc64Kernel> crc64_kernels() { return kKernels; }
+std::span<const Crc64Kernel> crc64_kernels() { return kCrc64Kernels; }
 
 }  // namespace cairn

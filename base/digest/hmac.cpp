@@ -1,6 +1,3 @@
-// OpenSSL 3 deprecates SHA256_Init and its kin, but their replacements allocate for every digest.
-#define OPENSSL_SUPPRESS_DEPRECATED
-
 #include "base/digest/hmac.h"
 
 #include <openssl/crypto.h>

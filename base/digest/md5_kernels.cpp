@@ -35,7 +35,7 @@ template <size_t Ways>
 
 // Ordered by measurement on Zen 5, where a vector instruction takes twice as long as a scalar one. Scalars win until
 // their states no longer fit in the registers.
-constexpr std::array kKernels{
+constexpr std::array kMd5Kernels{
     Md5Kernel{"scalar_1", CpuFeature::baseline, 1, compress_scalar<1>},
     Md5Kernel{"scalar_2", CpuFeature::baseline, 2, compress_scalar<2>},
     Md5Kernel{"scalar_3", CpuFeature::baseline, 3, compress_scalar<3>},
@@ -49,10 +49,10 @@ constexpr std::array kKernels{
     Md5Kernel{"portable_16", CpuFeature::baseline, 16, compress_portable<4>},
 };
 
-static_assert(kKernels.back().needs == CpuFeature::baseline && kKernels.back().max_lanes == kMaxHashLanes);
+static_assert(kMd5Kernels.back().needs == CpuFeature::baseline && kMd5Kernels.back().max_lanes == kMaxHashLanes);
 
 }  // namespace
 
-std::span<const Md5Kernel> md5_kernels() { return kKernels; }
+std::span<const Md5Kernel> md5_kernels() { return kMd5Kernels; }
 
 }  // namespace cairn

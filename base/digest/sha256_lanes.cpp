@@ -1,6 +1,3 @@
-// Only OpenSSL's deprecated calls can go on from a given state.
-#define OPENSSL_SUPPRESS_DEPRECATED
-
 #include "base/digest/sha256_lanes.h"
 
 #include <openssl/sha.h>
@@ -39,7 +36,7 @@ constexpr std::array<uint32_t, 64> kRoots = {
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2};
 
 // The compression function of FIPS 180-4, with its names.
-struct Rounds {
+struct Sha256Rounds {
   static constexpr size_t kStateWords = 8;
   using State = std::array<Word, kStateWords>;
 
@@ -85,9 +82,9 @@ struct Rounds {
   }
 };
 
-[[gnu::target("avx512f,avx512bw"), clang::min_vector_width(512)]] void compress_avx512(std::span<const HashLane> lanes,
-                                                                                       size_t blocks) {
-  vector_lanes::compress<Rounds, Word, 1>(lanes, blocks);
+[[gnu::target("avx512f,avx512bw"), clang::min_vector_width(512)]] void compress_in_vectors(
+    std::span<const HashLane> lanes, size_t blocks) {
+  vector_lanes::compress<Sha256Rounds, Word, 1>(lanes, blocks);
 }
 
 #endif
@@ -98,7 +95,7 @@ bool sha256_has_vector_lanes() { return cpu_has(CpuFeature::avx512); }
 
 void sha256_compress(std::span<const HashLane> lanes, size_t blocks) {
 #ifdef __x86_64__
-  if (lanes.size() >= kLeastVectorLanes && sha256_has_vector_lanes()) return compress_avx512(lanes, blocks);
+  if (lanes.size() >= kLeastVectorLanes && sha256_has_vector_lanes()) return compress_in_vectors(lanes, blocks);
 #endif
   for (const HashLane& lane : lanes) compress_in_openssl(lane, blocks);
 }

@@ -106,7 +106,7 @@ Result<void> accept(const Remote& remote) {
   return {};
 }
 
-constexpr auto kCommands = std::to_array<RemoteCommand>({
+constexpr auto kStorageCommands = std::to_array<RemoteCommand>({
     {nullptr, "status", "Show capacity, drives, and what is wrong and why", "cairn status --json", show_status},
     {nullptr, "scrub", "Read every block, and mend the bad ones", "cairn scrub --deep --wait", scrub, nullptr, true,
      true},
@@ -123,7 +123,7 @@ constexpr auto kCommands = std::to_array<RemoteCommand>({
 }  // namespace
 
 void add_storage_commands(CLI::App& app, Action& chosen) {
-  for (const RemoteCommand& command : kCommands) add_remote_command(app, command, chosen);
+  for (const RemoteCommand& command : kStorageCommands) add_remote_command(app, command, chosen);
 }
 
 }  // namespace cairn::cli

@@ -26,7 +26,7 @@ Result<void> remove_user(const Remote& remote) {
   return {};
 }
 
-constexpr auto kCommands = std::to_array<RemoteCommand>({
+constexpr auto kUserCommands = std::to_array<RemoteCommand>({
     {"user", "add", "Add a user, and print their keys. The secret is shown only now", "cairn user add vision", add_user,
      "NAME"},
     {"user", "list", "List the users and their access keys", "cairn user list --json", list_users},
@@ -36,7 +36,7 @@ constexpr auto kCommands = std::to_array<RemoteCommand>({
 }  // namespace
 
 void add_user_commands(CLI::App& app, Action& chosen) {
-  for (const RemoteCommand& command : kCommands) add_remote_command(app, command, chosen);
+  for (const RemoteCommand& command : kUserCommands) add_remote_command(app, command, chosen);
 }
 
 }  // namespace cairn::cli

@@ -19,7 +19,7 @@ struct Source {
 };
 
 Task<Result<Source>> authorised_source(const Call& call) {
-  std::string_view header = *call.header("x-amz-copy-source");
+  std::string_view header = call.header("x-amz-copy-source").value_or("");
   const auto path = wire::uri_decoded(take_until(header, '?'));
   const auto query = wire::Query::parse(header);
   std::string_view key = path ? std::string_view(*path) : "";

@@ -7,7 +7,7 @@
 namespace cairn::storage {
 namespace {
 
-constexpr size_t kSegmentsAtOnce = 4;
+constexpr size_t kChecksAtOnce = 4;
 constexpr int kMaxFindings = 100;
 constexpr std::chrono::seconds kSaveInterval{2};
 constexpr std::chrono::milliseconds kWaitForOtherJob{200};
@@ -71,7 +71,7 @@ Task<Result<void>> Scrubber::scrub(State& state) {
   metadata::Range rest = metadata::Range::with_prefix(segment_prefix());
   rest.begin = segment_key(SegmentId{state->next_segment()});
   Instant next_save = now() + kSaveInterval;
-  for (metadata::Cursor cursor(store_, rest, kSegmentsAtOnce); CAIRN_TRY(co_await cursor.advance());) {
+  for (metadata::Cursor cursor(store_, rest, kChecksAtOnce); CAIRN_TRY(co_await cursor.advance());) {
     std::vector<Task<Result<void>>> checks;
     checks.reserve(cursor.page.size());
     for (size_t i = 0; i < cursor.page.size(); ++i) {

@@ -11,7 +11,7 @@ constexpr size_t kFramingReadBytes = 128;
 constexpr size_t kMaxFramingBytes = 4_KiB;
 constexpr std::string_view kLineEnd = "\r\n";
 
-std::unexpected<Error> malformed(std::string_view what) {
+std::unexpected<Error> malformed_chunks(std::string_view what) {
   return fail(Errc::incomplete_body, "the aws-chunked body is malformed: {}", what);
 }
 
@@ -24,8 +24,9 @@ bool is_listed(std::string_view names, std::string_view name) {
 Task<Result<size_t>> AwsChunked::read(MutableBytes into, Instant deadline) {
   while (state_ != State::data && state_ != State::ended) {
     if (CAIRN_TRY(parse_framing())) continue;
-    if (body_.ended()) co_return malformed("it ends before its last chunk");
-    if (buffered_.size() > kMaxFramingBytes) co_return malformed("a chunk's header or the trailers are too long");
+    if (body_.ended()) co_return malformed_chunks("it ends before its last chunk");
+    if (buffered_.size() > kMaxFramingBytes)
+      co_return malformed_chunks("a chunk's header or the trailers are too long");
     std::array<uint8_t, kFramingReadBytes> more;
     const size_t got = CAIRN_TRY(co_await body_.read(more, deadline));
     if (got == 0 && !body_.ended()) co_return 0;
@@ -45,7 +46,7 @@ Task<Result<size_t>> AwsChunked::read_data(MutableBytes into, Instant deadline) 
   size_t got = buffered_.copy(reinterpret_cast<char*>(into.data()), into.size());
   buffered_.erase(0, got);
   if (got == 0) got = CAIRN_TRY(co_await body_.read(into, deadline));
-  if (got == 0 && body_.ended()) co_return malformed("it ends inside a chunk");
+  if (got == 0 && body_.ended()) co_return malformed_chunks("it ends inside a chunk");
   if (chunk_hash_) chunk_hash_->update(into.first(got));
   chunk_bytes_left_ -= got;
   if (chunk_bytes_left_ == 0) {
@@ -67,7 +68,7 @@ Result<bool> AwsChunked::parse_framing() {
   if (state_ == State::size_line) {
     CAIRN_TRY_SYNC(begin_chunk(std::string_view(buffered_).substr(0, line_bytes)));
   } else {
-    if (line_bytes != 0) return malformed("a chunk is longer than its header says");
+    if (line_bytes != 0) return malformed_chunks("a chunk is longer than its header says");
     state_ = State::size_line;
   }
   buffered_.erase(0, line_bytes + kLineEnd.size());
@@ -76,10 +77,10 @@ Result<bool> AwsChunked::parse_framing() {
 
 Result<void> AwsChunked::begin_chunk(std::string_view line) {
   const auto size = parse_number<uint64_t>(take_until(line, ';'), 16);
-  if (!size) return malformed("a chunk's size is not a hexadecimal number");
+  if (!size) return malformed_chunks("a chunk's size is not a hexadecimal number");
   if (const auto& declared = options_.content_bytes;
       declared && (*size > *declared - content_bytes_ || (*size == 0 && content_bytes_ < *declared))) {
-    return malformed("its chunks do not add up to x-amz-decoded-content-length");
+    return malformed_chunks("its chunks do not add up to x-amz-decoded-content-length");
   }
   content_bytes_ += *size;
   chunk_bytes_left_ = *size;
