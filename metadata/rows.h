@@ -27,7 +27,7 @@ struct Range {
   // `prefix` must hold a byte other than 0xff.
   static Range with_prefix(std::string_view prefix);
 
-  static Range only(std::string key) { return {key, key + '\0'}; }
+  static Range only(const std::string& key) { return {key, key + '\0'}; }
 
   bool contains(std::string_view key) const { return begin <= key && key < end; }
 };

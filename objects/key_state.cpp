@@ -18,7 +18,7 @@ Task<Result<KeyState>> KeyState::read(metadata::Reader& store, ObjectName name) 
   if (!name.bucket.has_history()) {
     co_return KeyState{CAIRN_TRY(co_await metadata::load<record::Version>(store, std::move(current))), {}};
   }
-  const std::array ranges{Range::only(std::move(current)), Range::only(history_head_key(name.bucket.id(), name.key))};
+  const std::array ranges{Range::only(current), Range::only(history_head_key(name.bucket.id(), name.key))};
   const auto pages = CAIRN_TRY(co_await store.scan_together(ranges, 1));
   co_return KeyState{CAIRN_TRY(row_of<record::Version>(pages[0])), CAIRN_TRY(row_of<record::HistoryHead>(pages[1]))};
 }

@@ -159,7 +159,7 @@ Task<Result<void>> CopySet::write(std::span<const Change> changes) {
 void CopySet::publish() {
   // Readers move from the first copy towards the last, and must not go back in time when they do.
   const Copies copies = members();
-  std::for_each(copies.rbegin(), copies.rend(), [](const auto& copy) { copy->engine->publish(); });
+  for (size_t i = copies.size(); i-- > 0;) copies[i]->engine->publish();
 }
 
 bool CopySet::needs_mending() const {

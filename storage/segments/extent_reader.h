@@ -25,7 +25,7 @@ class ExtentReader {
   struct Race;
   struct Attempt;
 
-  Task<Result<Slice>> read_hedged(SegmentLayout layout, const record::Extent& extent, Budget& budget);
+  Task<Result<Slice>> read_hedged(SegmentLayout segment, const record::Extent& extent, Budget& budget);
   Task<> run(std::shared_ptr<Race> race, std::shared_ptr<Attempt> attempt);
   Task<Result<void>> fill(const SegmentLayout& layout, Band& band, ShardMask avoided);
 

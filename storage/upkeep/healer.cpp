@@ -17,7 +17,7 @@ std::unexpected<Error> busy() { return fail(Errc::conflict, "another job is at w
 void set_stray(record::Segment& segment, uint64_t drive, int shard, bool is_stray) {
   auto& strays = *segment.mutable_strays();
   const auto is_it = [&](const auto& stray) { return stray.drive() == drive && std::cmp_equal(stray.shard(), shard); };
-  strays.erase(std::remove_if(strays.begin(), strays.end(), is_it), strays.end());
+  strays.erase(std::ranges::remove_if(strays, is_it).begin(), strays.end());
   if (!is_stray) return;
   auto& stray = *strays.Add();
   stray.set_drive(drive);

@@ -47,10 +47,10 @@ Task<Result<std::set<BlobId>>> Losses::blobs() {
 }
 
 Task<Result<bool>> Losses::is_readable(BlobId blob, SegmentId segment) {
-  constexpr uint64_t kPieceBytes = 4_MiB;
+  constexpr uint64_t kTrialBytes = 4_MiB;
   const auto stored = CAIRN_TRY(co_await metadata::load<record::Blob>(blobs_.shared.store, blob_key(blob)));
-  for (uint64_t offset = 0;; offset += kPieceBytes) {
-    const std::vector<record::Extent> parts = parts_of(stored->extents(), offset, kPieceBytes);
+  for (uint64_t offset = 0;; offset += kTrialBytes) {
+    const std::vector<record::Extent> parts = parts_of(stored->extents(), offset, kTrialBytes);
     if (parts.empty()) co_return true;
     for (const record::Extent& part : parts) {
       if (SegmentId{part.segment()} != segment) continue;

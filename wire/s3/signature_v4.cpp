@@ -100,12 +100,12 @@ std::string signature_of(const HmacSha256& key, std::string_view text) {
 
 Result<Claim> parse_header_claim(const Request& request, std::string_view authorization, WallTime now) {
   Claim claim;
-  std::optional<WallTime> time;
-  if (const auto stamp = request.header("x-amz-date").value_or(request.header("date").value_or(""));
-      (time = parse_compact_time(stamp))) {
-    claim.timestamp = stamp;
-  } else if ((time = parse_http_time(stamp))) {
-    claim.timestamp = compact_time(*time);
+  const std::string_view stamp = request.header("x-amz-date").value_or(request.header("date").value_or(""));
+  std::optional<WallTime> time = parse_compact_time(stamp);
+  claim.timestamp = stamp;
+  if (!time) {
+    time = parse_http_time(stamp);
+    claim.timestamp = compact_time(time.value_or(WallTime()));
   }
   CAIRN_TRY_SYNC(check_request_time(time, now));
 
