@@ -8,6 +8,7 @@
 #include <map>
 
 #include "base/async/task.h"
+#include "base/result.h"
 #include "base/time.h"
 
 namespace cairn {
@@ -63,6 +64,9 @@ inline WallTime wall_time() { return Executor::current().wall_time(); }
 void spawn(Task<> task);
 
 Task<> sleep_for(Duration duration);
+
+// Called after each step of a long job, with the instant at which the step began. An error ends the job.
+using Pause = std::function<Task<Result<void>>(Instant)>;
 
 // Lets the other ready work of this executor run.
 Task<> yield();

@@ -86,7 +86,7 @@ class Server {
                 {.repair_after = plan.settings.repair_after,
                  .scrub_every = plan.settings.scrub_every,
                  .clients_active = [this](Instant since) { return has_served_since(since); },
-                 .verify_metadata = [&store] { return store.metadata().verify_copies(); }}),
+                 .verify_metadata = std::bind_front(&metadata::Mirror::verify_copies, &store.metadata())}),
         administration_(store, upkeep_) {}
 
   Task<Result<void>> run() {

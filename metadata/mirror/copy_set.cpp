@@ -87,11 +87,15 @@ std::shared_ptr<Reader> CopySet::snapshot() const {
   return {held, held->reader.get()};
 }
 
-Task<Result<void>> CopySet::verify() {
+Task<Result<void>> CopySet::verify(Pause pause) {
   for (const auto& copy : members()) {
-    const auto read = co_await for_each_row(*copy->engine, {"", std::string(kEndOfTables)},
-                                            [](Page::View /*row*/) { return Result<void>(); });
-    if (!read && !give_up_on(*copy, read.error())) co_return read;
+    Cursor cursor(*copy->engine, {"", std::string(kEndOfTables)}, kRefillPageRows);
+    for (Result<bool> more = true; more.value_or(false);) {
+      const Instant began = now();
+      more = co_await cursor.advance();
+      if (!more && !give_up_on(*copy, more.error())) co_return fail(Errc::corrupt, "{}", more.error().message);
+      CAIRN_TRY(co_await pause(began));
+    }
   }
   co_return {};
 }

@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "base/async/executor.h"
 #include "metadata/mirror/recovery.h"
 
 namespace cairn::metadata {
@@ -43,7 +44,7 @@ class CopySet final : public Reader {
 
   // These two may be called from any event loop. The second reads every copy whole, and gives up one that fails.
   std::shared_ptr<Reader> snapshot() const;
-  Task<Result<void>> verify();
+  Task<Result<void>> verify(Pause pause);
 
   // Writes the copies that have not failed to every label, under the next generation. No batch may follow a failure.
   Task<Result<void>> begin_generation();

@@ -34,8 +34,8 @@ class Mirror final : public Store {
   // later call brings enough. One call at a time.
   Task<Result<void>> rearrange(MirrorLayout layout);
 
-  // Reads every copy whole, so that a damaged one is found and replaced.
-  Task<Result<void>> verify_copies() { return copies_.verify(); }
+  // Reads every copy whole, so that a damaged one is found and replaced. Errc::corrupt if that is the last.
+  Task<Result<void>> verify_copies(Pause pause) { return copies_.verify(std::move(pause)); }
 
   // Why commits are refused, if they are.
   std::optional<Error> read_only_cause() const;

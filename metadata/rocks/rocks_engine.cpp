@@ -73,6 +73,11 @@ class RocksSnapshot final : public Reader {
   rocksdb::Status read_row(std::string_view key, Blocking blocking, Row& row) {
     rocksdb::PinnableSlice stored;
     const rocksdb::Status status = database_.Get(options_for(blocking), database_.DefaultColumnFamily(), key, &stored);
+    // Forbidden to open a table file, RocksDB 7.8 reports success with no value.
+    if (status.ok() && stored.size() < sizeof(Revision)) {
+      return blocking == Blocking::forbidden ? rocksdb::Status::Incomplete()
+                                             : rocksdb::Status::Corruption("a short value");
+    }
     if (status.ok()) row = {revision_in(stored), std::string(value_in(stored))};
     return status.IsNotFound() ? rocksdb::Status::OK() : status;
   }

@@ -1,5 +1,8 @@
 #include "storage/local/label.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "base/buffer.h"
 #include "base/digest/crc.h"
 #include "base/file.h"
@@ -36,6 +39,13 @@ Result<record::Label> read_label(const std::filesystem::path& folder) {
     return fail(Errc::not_implemented, "{} was written by a later release of cairn; use that release", path.string());
   }
   return metadata::parse<record::Label>(covered->substr(sizeof kLabelFormat));
+}
+
+Result<void> probe_writing(const std::filesystem::path& folder) {
+  const File file = CAIRN_TRY_SYNC(File::open(folder / kProbeFile, O_WRONLY | O_CREAT | O_DSYNC));
+  Result<void> written = file.write_at(0, bytes_of(kMagic));
+  unlink(file.path().c_str());
+  return written;
 }
 
 Result<void> write_label(const std::filesystem::path& folder, const record::Label& label) {

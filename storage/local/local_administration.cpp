@@ -42,7 +42,22 @@ Task<Result<void>> LocalAdministration::tend_drives() {
   // A drive that was away may have lost anything meanwhile.
   if (CAIRN_TRY(co_await store_.tend())) CAIRN_TRY(co_await upkeep_.scrubber.request(/*deep=*/false));
   if (store_.tier().view() != before) upkeep_.hurry();
+  CAIRN_TRY(co_await clear_returned_drives());
   co_return co_await release_emptied_drives();
+}
+
+// Shards were freed and rebuilt while such a drive was no member, with no note that it had them.
+Task<Result<void>> LocalAdministration::clear_returned_drives() {
+  for (const auto members = store_.roster().label.members(); const auto& member : members) {
+    Drive* drive = store_.tier().view()->find(DriveId{member.id()});
+    if (!member.has_stale_shards() || drive == nullptr || store_.metadata().read_only_cause()) continue;
+    if (CAIRN_TRY(co_await clean_up_is_held(store_.metadata()))) break;
+    for (const ShardId shard : CAIRN_TRY(co_await unexplained_shards(store_.metadata(), *drive))) {
+      CAIRN_TRY(co_await drive->remove(shard));
+    }
+    CAIRN_TRY(co_await store_.note_cleared(drive->id()));
+  }
+  co_return {};
 }
 
 Task<Result<void>> LocalAdministration::release_emptied_drives() {

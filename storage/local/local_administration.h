@@ -34,6 +34,7 @@ class LocalAdministration final : public Administration {
   }
 
   Task<Result<void>> release_emptied_drives();
+  Task<Result<void>> clear_returned_drives();
   Task<Result<Status>> gather_status();
   void describe_drives(Status& status, const Tier::View& view, const Census& census) const;
   void explain_data(Status& status, const Census& census) const;

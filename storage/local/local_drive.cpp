@@ -21,7 +21,7 @@ constexpr uint64_t kShardFolders = 64;
 constexpr size_t kThreadsBesideRing = 2;
 constexpr size_t kThreadsWithoutRing = 16;
 
-// How long a drive that failed a write takes no new segments.
+// How long a drive that failed a write takes no new segments. It must then pass a probe.
 constexpr int kRefreshesInDoubt = 30;
 
 // More than can be written between two refreshes: with this much to spare, the last figure is good enough.
@@ -42,13 +42,15 @@ LocalDrive::LocalDrive(DriveId id, fs::path folder, Options options, Metrics& me
       threads_(options.io_method == IoMethod::io_uring ? kThreadsBesideRing : kThreadsWithoutRing) {}
 
 Task<Result<void>> LocalDrive::refresh() {
-  if (refreshes_in_doubt_ > 0) --refreshes_in_doubt_;
-  co_return noted(co_await threads_.run([this] {
-    Result<void> measured = measure();
-    if (measured && !options_.read_only) tend_ballast(folder_);
-    return measured;
-  }),
-                  /*is_write=*/true);
+  const bool doubt_ends = refreshes_in_doubt_ == 1;
+  const Result<void> sound = co_await threads_.run([&]() -> Result<void> {
+    CAIRN_TRY_SYNC(measure());
+    if (options_.read_only) return {};
+    tend_ballast(folder_);
+    return doubt_ends ? probe_writing(folder_) : Result<void>();
+  });
+  if (refreshes_in_doubt_ > 0 && (sound || failed_with(sound, Errc::no_space))) --refreshes_in_doubt_;
+  co_return noted(sound, /*is_write=*/true);
 }
 
 void LocalDrive::set_attached(bool attached) {

@@ -74,9 +74,8 @@ std::vector<fs::path> LocalStore::folders() const {
 }
 
 const Folder* LocalStore::folder_at(const fs::path& path) const {
-  // A drained drive's path may have been added again.
-  const auto folder = std::ranges::find(folders_.rbegin(), folders_.rend(), path, &Folder::path);
-  return folder == folders_.rend() ? nullptr : &*folder;
+  const auto folder = std::ranges::find(folders_, path, &Folder::path);
+  return folder == folders_.end() ? nullptr : &*folder;
 }
 
 Task<Result<bool>> LocalStore::tend() {
@@ -86,7 +85,7 @@ Task<Result<bool>> LocalStore::tend() {
   // A mirror that is read-only for good could label no new drive.
   if (!mirror_->is_stuck()) {
     came_back = co_await look_at_folders();
-    revise();
+    co_await revise();
   }
   is_applied_ &= roster_.present == before;
   const bool is_due = now() >= next_recording_ && mirror_->ahead_of_labels();
@@ -104,21 +103,30 @@ Task<Result<void>> LocalStore::add_drive(fs::path path) {
   if (const auto cause = mirror_->read_only_cause(); mirror_->is_stuck()) co_return std::unexpected(*cause);
   if (!path.is_absolute()) co_return fail(Errc::invalid_argument, "give the folder's whole path on the server");
   path = normal_path(path);
-  if (const Folder* known = folder_at(path); known != nullptr && known->state != Folder::State::retired) {
-    co_return fail(Errc::invalid_argument, "{} is one of the server's folders already; when empty, it is taken in",
-                   path.string());
+  const auto listed = std::ranges::find(folders_, path, &Folder::path);
+  if (listed != folders_.end() && listed->state == Folder::State::labelled) {
+    co_return fail(Errc::invalid_argument, "{} is one of the drives already", path.string());
   }
-  Folder folder = co_await thread_.run([&] { return examine_again(path); });
-  if (folder.state != Folder::State::empty) {
+  if (listed != folders_.end()) listed->lock.reset();
+  Folder found = co_await thread_.run([&] { return examine_again(path); });
+  if (found.state != Folder::State::empty) {
     co_return fail(Errc::invalid_argument, "{} is not an empty folder{}{}", path.string(),
-                   folder.problem.empty() ? "" : ": ", folder.problem);
+                   found.problem.empty() ? "" : ": ", found.problem);
   }
+  const bool is_new = listed == folders_.end();
+  Folder& folder = is_new ? folders_.emplace_back() : *listed;
+  folder = std::move(found);
   folder.added_while_serving = true;
-  folders_.push_back(std::move(folder));
-  revise();
+  co_await revise();
   if (std::ranges::count(folders(), path) > 0) co_return co_await apply_roster();
-  folders_.pop_back();
-  co_return fail(Errc::invalid_argument, "{} is not mounted, and the drive that it would replace was", path.string());
+
+  const auto refusal =
+      folder.state == Folder::State::empty
+          ? fail(Errc::invalid_argument, "{} is not mounted, and the drive that was there was", path.string())
+          : fail(Errc::invalid_argument, "{}", folder.problem);
+  folder.added_while_serving = false;
+  if (is_new) folders_.pop_back();
+  co_return refusal;
 }
 
 Task<Result<DriveId>> LocalStore::begin_draining(std::string name) {
@@ -158,7 +166,7 @@ Task<Result<void>> LocalStore::finish_draining(DriveId drive) {
     folder->state = Folder::State::retired;
     folder->label.set_retired(true);
   }
-  revise();
+  co_await revise();
   CAIRN_TRY(co_await apply_roster());
   if (folder == nullptr) co_return {};
   co_return co_await thread_.run([folder] { return write_label(folder->path, folder->label); });
@@ -173,6 +181,12 @@ Task<Result<void>> LocalStore::write_off(DriveId drive) {
     co_return {};
   }
   member->set_written_off(true);
+  co_return co_await apply_roster();
+}
+
+Task<Result<void>> LocalStore::note_cleared(DriveId drive) {
+  const Turn turn = co_await take_turn();
+  if (record::Label::Member* member = find_member(roster_.label, drive)) member->clear_has_stale_shards();
   co_return co_await apply_roster();
 }
 
@@ -214,7 +228,16 @@ Task<bool> LocalStore::look_at_folders() {
   co_return came_back;
 }
 
-void LocalStore::revise() {
+Task<> LocalStore::revise() {
+  for (const Roster trial = revise_roster(roster_.label, folders_, /*take_in_empty=*/true);
+       const auto& drive : trial.present) {
+    Folder& folder = folders_[drive.folder];
+    if (folder.state != Folder::State::empty) continue;
+    if (const auto probed = co_await thread_.run([&] { return probe_writing(folder.path); }); !probed) {
+      folder.state = Folder::State::unusable;
+      folder.problem = probed.error().message;
+    }
+  }
   Roster revised = revise_roster(roster_.label, folders_, /*take_in_empty=*/true);
   for (const std::string& note : revised.notes) {
     if (std::ranges::count(roster_.notes, note) == 0) log::warning("the drives have changed", {{"note", note}});

@@ -55,6 +55,9 @@ class LocalStore {
   // others are present for the whole code. It is used again if it comes back.
   Task<Result<void>> write_off(DriveId drive);
 
+  // Call it once a drive that had left the store holds only shards that the metadata names.
+  Task<Result<void>> note_cleared(DriveId drive);
+
   // Records the metadata's position in the labels, so that a copy that is put back from before it is refused.
   Task<Result<void>> record_position();
 
@@ -74,7 +77,7 @@ class LocalStore {
   metadata::MirrorLayout mirror_layout();
   std::vector<Tier::Member> tier_members();
   Task<bool> look_at_folders();
-  void revise();
+  Task<> revise();
   Task<Result<void>> apply_roster();
   Task<> refresh_drives();
 

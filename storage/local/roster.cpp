@@ -39,6 +39,8 @@ std::vector<Member> members_not_found(const record::Label& label, std::span<cons
 
 // Folders at the path of a lost drive choose first.
 void enrol_empty(Roster& roster, std::span<const Folder> folders, std::vector<Member>& lost) {
+  const bool others_are_mounted = std::ranges::any_of(roster.label.members(), &Member::had_own_file_system) ||
+                                  std::ranges::any_of(lost, &Member::had_own_file_system);
   std::vector<size_t> empty;
   for (size_t i = 0; i < folders.size(); ++i) {
     if (folders[i].state == Folder::State::empty) empty.push_back(i);
@@ -51,13 +53,17 @@ void enrol_empty(Roster& roster, std::span<const Folder> folders, std::vector<Me
   for (const size_t index : empty) {
     const Folder& folder = folders[index];
     const auto replaced = lost_at(index) != lost.end() ? lost_at(index) : lost.begin();
+    // Among drives with file systems of their own, a folder without one is a mount point, unless the operator says not.
+    const bool wants_mount = lost_at(index) != lost.end() ? replaced->had_own_file_system()
+                                                          : others_are_mounted && !folder.added_while_serving;
+    if (wants_mount && !folder.has_own_file_system) {
+      roster.notes.push_back(fmt::format("{} is not mounted, and is left alone", folder.path.string()));
+      continue;
+    }
     Member member = member_with(secure_random_number());
     member.set_added_while_serving(folder.added_while_serving);
     if (replaced == lost.end()) {
       roster.notes.push_back(fmt::format("{} is added as a new drive", folder.path.string()));
-    } else if (replaced->had_own_file_system() && !folder.has_own_file_system) {
-      roster.notes.push_back(fmt::format("{} is not mounted, and is left alone", folder.path.string()));
-      continue;
     } else {
       roster.notes.push_back(fmt::format("{} is empty, and takes the place of the drive that was at {}",
                                          folder.path.string(), replaced->last_path()));
@@ -134,7 +140,9 @@ Roster revise_roster(const record::Label& known, std::span<const Folder> folders
   for (size_t i = 0; i < folders.size(); ++i) {
     if (!is_labelled(folders[i])) continue;
     const auto member = std::ranges::find(known.members(), folders[i].label.drive(), &Member::id);
-    enrol(roster, folders, i, member != known.members().end() ? *member : member_with(folders[i].label.drive()));
+    Member returning = member_with(folders[i].label.drive());
+    returning.set_has_stale_shards(true);
+    enrol(roster, folders, i, member != known.members().end() ? *member : returning);
   }
   std::vector<Member> lost = members_not_found(known, folders);
   if (take_in_empty) enrol_empty(roster, folders, lost);

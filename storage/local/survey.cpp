@@ -12,12 +12,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A fresh file system has lost+found, and a server may have been making the other two when it was emptied.
+// A fresh file system has lost+found, and a server may have been making the others when it was emptied.
 Result<bool> is_empty_folder(const fs::path& path) {
   std::error_code error;
   for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator(); entry.increment(error)) {
     const std::string name = entry->path().filename();
-    if (name != "lost+found" && name != kBallastFile && name != std::string(kLabelFile) + ".new") return false;
+    const bool is_leftover = entry->is_regular_file(error) &&
+                             (name == kBallastFile || name == kProbeFile || name == std::string(kLabelFile) + ".new");
+    if (name != "lost+found" && !is_leftover) return false;
   }
   if (error) return fail_with_errno(error.value(), "cannot list " + path.string());
   return true;

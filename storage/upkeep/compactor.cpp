@@ -21,8 +21,9 @@ uint64_t size_of(const record::Blob& blob) {
 
 }  // namespace
 
-Compactor::Compactor(Blobs& blobs)
+Compactor::Compactor(Blobs& blobs, Pacer& pacer)
     : blobs_(blobs),
+      pacer_(pacer),
       store_(blobs.shared.store),
       extents_(blobs.extents),
       source_budget_(2 * kBytesAtOnce),
@@ -87,6 +88,7 @@ Task<Result<PendingBlob>> Compactor::restream(const record::Blob& blob) {
 Task<Result<uint64_t>> Compactor::crc_of(const record::Blob& blob, BlobWriter* copy) {
   uint64_t crc = 0;
   for (uint64_t offset = 0; offset < size_of(blob);) {
+    const Pacer::Step step = Pacer::begin();
     std::string piece;
     for (const auto& part : parts_of(blob.extents(), offset, copy != nullptr ? copy->piece_bytes() : kBytesAtOnce)) {
       piece += text_of(CAIRN_TRY(co_await extents_.read(part, check_budget_)).bytes);
@@ -94,6 +96,7 @@ Task<Result<uint64_t>> Compactor::crc_of(const record::Blob& blob, BlobWriter* c
     offset += piece.size();
     crc = crc64nvme(crc, bytes_of(piece));
     if (copy != nullptr) CAIRN_TRY(co_await copy->append(Slice::of(std::move(piece)), /*is_last=*/false));
+    CAIRN_TRY(co_await pacer_.rest_or_stop(step));
   }
   co_return crc;
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "storage/blobs/blob_writer.h"
+#include "storage/upkeep/pacer.h"
 
 namespace cairn::storage {
 
 // Each move is: read, write, flush, verify, then swap by compare-and-set. No object's record changes.
 class Compactor {
  public:
-  explicit Compactor(Blobs& blobs);
+  Compactor(Blobs& blobs, Pacer& pacer);
 
   // Moves the next few of the segment's blobs, and says whether any are left. One that changes meanwhile stays.
   Task<Result<bool>> move_some(SegmentId segment, record::Segment::Kind kind);
@@ -22,6 +23,7 @@ class Compactor {
   Task<Result<uint64_t>> crc_of(const record::Blob& blob, BlobWriter* copy);
 
   Blobs& blobs_;
+  Pacer& pacer_;
   metadata::Store& store_;
   ExtentReader& extents_;
   Budget source_budget_;

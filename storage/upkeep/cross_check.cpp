@@ -41,10 +41,9 @@ Task<Result<void>> check_table(Reader& snapshot, metadata::Table table, RowCheck
                                const Report& report) {
   metadata::Cursor cursor(snapshot, metadata::Range::with_prefix(make_key(table)));
   while (CAIRN_TRY(co_await cursor.advance())) {
-    if (pacer.stopping()) co_return fail(Errc::unavailable, "the server is stopping");
     const Pacer::Step step = Pacer::begin();
     for (size_t i = 0; i < cursor.page.size(); ++i) CAIRN_TRY(co_await check(snapshot, cursor.page[i], report));
-    co_await pacer.rest_after(step);
+    CAIRN_TRY(co_await pacer.rest_or_stop(step));
   }
   co_return {};
 }

@@ -14,7 +14,7 @@ class Healer {
       : store_(blobs.shared.store),
         segments_(blobs.shared.segments),
         mender_(pacer, blobs.shared.metrics),
-        losses_(blobs) {}
+        losses_(blobs, pacer) {}
 
   // Verifies and mends the blocks that blobs need, and records what stays damaged.
   Task<Result<Mender::Findings>> check(SegmentId id, Mender::Depth depth);

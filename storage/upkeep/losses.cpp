@@ -54,7 +54,9 @@ Task<Result<bool>> Losses::is_readable(BlobId blob, SegmentId segment) {
     if (parts.empty()) co_return true;
     for (const record::Extent& part : parts) {
       if (SegmentId{part.segment()} != segment) continue;
+      const Pacer::Step step = Pacer::begin();
       const Result<Slice> read = co_await blobs_.extents.read(part, blobs_.read_budget);
+      CAIRN_TRY(co_await pacer_.rest_or_stop(step));
       if (failed_with(read, Errc::corrupt) || failed_with(read, Errc::absent)) co_return false;
       CAIRN_TRY(read);
     }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "storage/blobs/blobs.h"
+#include "storage/upkeep/pacer.h"
 
 namespace cairn::storage {
 
@@ -18,7 +19,7 @@ class Losses {
  public:
   static constexpr size_t kMaxBlobs = 100'000;
 
-  explicit Losses(Blobs& blobs) : blobs_(blobs) {}
+  Losses(Blobs& blobs, Pacer& pacer) : blobs_(blobs), pacer_(pacer) {}
 
   // Tries to read each blob that lies in those rows, which parity cannot make whole. What was known of the segment is
   // replaced. Returns whether any blob lies there.
@@ -34,6 +35,7 @@ class Losses {
   Task<Result<bool>> is_readable(BlobId blob, SegmentId segment);
 
   Blobs& blobs_;
+  Pacer& pacer_;
   std::set<std::pair<SegmentId, BlobId>> lost_;
 };
 

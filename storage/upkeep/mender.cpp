@@ -78,7 +78,6 @@ Mender::Mender(Pacer& pacer, Metrics& metrics)
 template <class Visit>
 Task<Result<void>> Mender::for_each_band(const SegmentLayout& layout, uint64_t rows, Visit visit) {
   for (uint64_t row = 0; row < rows; row += kBandRows) {
-    if (pacer_.stopping()) co_return fail(Errc::unavailable, "the server is stopping");
     const Pacer::Step step = Pacer::begin();
     {
       Band band(layout, row, std::min(kBandRows, rows - row));
@@ -86,7 +85,7 @@ Task<Result<void>> Mender::for_each_band(const SegmentLayout& layout, uint64_t r
       band.place_others(space.bytes());
       CAIRN_TRY(co_await visit(band));
     }
-    co_await pacer_.rest_after(step);
+    CAIRN_TRY(co_await pacer_.rest_or_stop(step));
   }
   co_return {};
 }

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/async/executor.h"
+#include "base/result.h"
 
 namespace cairn::storage {
 
@@ -25,6 +26,13 @@ class Pacer {
     constexpr Duration kLongestRest = std::chrono::seconds(1);
     if (stopping_ || !clients_active_(step.began)) co_return co_await yield();
     co_await sleep_for(std::min(3 * (now() - step.began), kLongestRest));
+  }
+
+  // The same, for loops that give up when the server stops.
+  Task<Result<void>> rest_or_stop(Step step) const {
+    co_await rest_after(step);
+    if (stopping_) co_return fail(Errc::unavailable, "the server is stopping");
+    co_return {};
   }
 
   void stop() { stopping_ = true; }

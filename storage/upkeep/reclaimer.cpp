@@ -30,7 +30,7 @@ Reclaimer::Reclaimer(Blobs& blobs, Pacer& pacer)
     : store_(blobs.shared.store),
       segments_(blobs.shared.segments),
       pacer_(pacer),
-      compactor_(blobs),
+      compactor_(blobs, pacer),
       freed_segments_(blobs.shared.metrics.counter("cairn_freed_segments_total", "Segments whose space was freed")) {}
 
 Task<Result<void>> Reclaimer::run_pass() {
@@ -51,7 +51,7 @@ Task<Result<void>> Reclaimer::run_pass() {
 }
 
 void Reclaimer::note_outcome(SegmentId segment, const Result<void>& outcome) {
-  if (outcome || failed_with(outcome, Errc::conflict)) return;
+  if (outcome || failed_with(outcome, Errc::conflict) || pacer_.stopping()) return;
   seen_[segment].passes_to_skip = kPassesAfterFailure;
   static log::Throttle throttle;
   if (!throttle.allows()) return;
@@ -125,7 +125,8 @@ Task<Result<void>> Reclaimer::compact(const Review& review) {
     const Pacer::Step step = Pacer::begin();
     more = CAIRN_TRY(co_await compactor_.move_some(review.id, review.segment->kind()));
     // Compaction must keep up with the deletes that call for it, but widening can wait.
-    if (review.segment->narrowed()) co_await pacer_.rest_after(step);
+    if (review.segment->narrowed() && review.segment->kind() == record::Segment::PACKED)
+      co_await pacer_.rest_after(step);
   }
   co_return {};
 }

@@ -83,9 +83,9 @@ Task<Result<void>> Scrubber::scrub(State& state) {
     CAIRN_TRY(co_await save(state));
     next_save = now() + kSaveInterval;
   }
-  if (const auto verified = co_await verify_metadata_(); !verified) {
-    add_finding(state.record, "the last copy of the metadata is damaged: " + verified.error().message);
-  }
+  const auto verified = co_await verify_metadata_([this](Instant began) { return pacer_.rest_or_stop({began}); });
+  if (!verified && !failed_with(verified, Errc::corrupt)) co_return verified;
+  if (!verified) add_finding(state.record, "the last copy of the metadata is damaged: " + verified.error().message);
   if (state->deep()) {
     CAIRN_TRY(co_await cross_check(store_, segments_.tier(), pacer_,
                                    [&](std::string finding) { add_finding(state.record, std::move(finding)); }));

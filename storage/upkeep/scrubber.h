@@ -10,7 +10,7 @@ namespace cairn::storage {
 // Its progress is a record in the metadata, so a scrub resumes after a restart.
 class Scrubber {
  public:
-  using VerifyMetadata = std::function<Task<Result<void>>()>;
+  using VerifyMetadata = std::function<Task<Result<void>>(Pause)>;
 
   Scrubber(Blobs& blobs, Healer& healer, Pacer& pacer, Duration interval, VerifyMetadata verify_metadata);
 
