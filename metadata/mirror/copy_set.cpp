@@ -104,7 +104,9 @@ Task<Result<void>> CopySet::write(std::span<const Change> changes) {
   std::erase_if(targets, is_failed);
   std::vector<Task<Result<void>>> writes;
   writes.reserve(targets.size());
-  for (const auto& copy : targets) writes.push_back(copy->engine->write(numbered));
+  for (const auto& copy : targets) {
+    writes.push_back(copy->engine->write(refill_ && copy == refill_->copy ? changes : numbered));
+  }
   const auto written = co_await when_all(std::move(writes));
   for (size_t i = 0; i < targets.size(); ++i) {
     if (!written[i] && !give_up_on(*targets[i], written[i].error())) co_return written[i];
@@ -164,9 +166,14 @@ Task<> CopySet::start_copy() {
 Task<Result<bool>> CopySet::copy_next_page() {
   if (refill_->copy->failed) co_return fail(Errc::io, "it could not take a batch");
   const Page page = CAIRN_TRY(co_await scan({refill_->next_key, std::string(kEndOfTables)}, kRefillPageRows));
+  const std::string key = make_key(Table::mirror_position);
+  const std::string value = position_.SerializeAsString();
   std::vector<Change> changes;
-  changes.reserve(page.size());
-  for (size_t i = 0; i < page.size(); ++i) changes.push_back({page[i].key, page[i].revision, page[i].value});
+  changes.reserve(page.size() + 1);
+  for (size_t i = 0; i < page.size(); ++i) {
+    if (page[i].key != key) changes.push_back({page[i].key, page[i].revision, page[i].value});
+  }
+  if (!page.more) changes.push_back({key, position_.sequence(), value});
   CAIRN_TRY(co_await refill_->copy->engine->write(changes));
   if (page.more) refill_->next_key = key_after(page.back().key);
   co_return !page.more;

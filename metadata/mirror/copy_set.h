@@ -49,7 +49,8 @@ class CopySet final : public Reader {
     int failures = 0;
   };
 
-  // A new copy that takes every batch, and between batches the next page of what came before.
+  // A new copy that takes every batch, and between batches the next page of what came before. It gets its position
+  // only with the last page, so that no prefix of its writes can pass for a whole copy.
   struct Refill {
     std::shared_ptr<Copy> copy;
     std::string next_key = {};
