@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "base/bytes.h"
 #include "metadata/mirror/mirror.h"
@@ -14,10 +15,13 @@ class RocksSites {
  public:
   static constexpr size_t kCount = 3;
 
+  RocksSites() : engines_(kBlockCacheBytes) {}
+  explicit RocksSites(const std::shared_ptr<rocksdb::FileSystem>& files) : engines_(kBlockCacheBytes, files) {}
+
   std::filesystem::path folder(size_t index) const { return root_.path() / std::to_string(index); }
 
-  // Any mirror that was opened before must be gone.
-  Task<Result<std::unique_ptr<Mirror>>> open_mirror() {
+  // Any mirror that was opened before must be gone. The mirror uses what `wrap` makes of each site.
+  Task<Result<std::unique_ptr<Mirror>>> open_mirror(const std::function<Site&(Site&)>& wrap = std::identity()) {
     sites_.clear();
     std::vector<Site*> sites;
     std::vector<record::Membership> labels;
@@ -26,14 +30,16 @@ class RocksSites {
       storage::record::Label label = storage::read_label(folder(i)).value_or(storage::record::Label());
       label.set_drive(i + 1);
       labels.push_back(label.membership());
-      sites.push_back(&sites_.emplace_back(folder(i), label, engines_));
+      sites.push_back(&wrap(sites_.emplace_back(folder(i), label, engines_)));
     }
     return Mirror::open(std::move(sites), std::move(labels), {.shape = {.drives = kCount, .losses = kCount - 1}});
   }
 
  private:
+  static constexpr uint64_t kBlockCacheBytes = 8_MiB;
+
   test::TemporaryFolder root_;
-  RocksEngines engines_{8_MiB};
+  RocksEngines engines_;
   std::deque<storage::LocalSite> sites_;
 };
 
