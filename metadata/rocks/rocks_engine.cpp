@@ -63,6 +63,8 @@ class RocksSnapshot final : public Reader {
   rocksdb::ReadOptions options_for(Blocking blocking) {
     rocksdb::ReadOptions options;
     options.snapshot = snapshot_.snapshot();
+    // cairn writes none. While looking for them, RocksDB 7.8 drops an error at the start of a file, and ends the scan.
+    options.ignore_range_deletions = true;
     if (blocking == Blocking::forbidden) {
       options.read_tier = rocksdb::kBlockCacheTier;
       options.max_skippable_internal_keys = kMaxSkippedOnLoop;

@@ -4,10 +4,10 @@ namespace cairn::storage {
 namespace {
 
 constexpr uint64_t kPieceBytes = 1_MiB;
-constexpr size_t kMaxPiecesAhead = 3;
+constexpr size_t kMaxPiecesAhead = 4;
 
-Task<Result<Slices>> read_owned(std::shared_ptr<BlobSource> source, uint64_t offset, uint64_t length) {
-  co_return co_await source->read(offset, length);
+Task<Result<Slices>> read_owned(std::shared_ptr<BlobSource> source, uint64_t offset, uint64_t length, Urgency urgency) {
+  co_return co_await source->read(offset, length, urgency);
 }
 
 }  // namespace
@@ -34,14 +34,20 @@ Task<Result<void>> BlobReader::secure() {
   co_return {};
 }
 
+// A reader waits for memory only while it holds none, or two could wait for each other.
 Task<Result<Slices>> BlobReader::next() {
-  if (ahead_.empty() && !request_piece()) co_return Slices{};
-  while (ahead_.size() <= depth_ && !memory_is_wanted() && request_piece()) continue;
-  depth_ = std::min(depth_ + 1, kMaxPiecesAhead);
-
-  Result<Slices> bytes = co_await ahead_.front().bytes;
+  Result<Slices> bytes;
+  const bool was_ahead = !ahead_.empty();
+  if (was_ahead) bytes = co_await ahead_.front().bytes;
+  if (!was_ahead || failed_with(bytes, Errc::overloaded)) {
+    if (was_ahead) give_back(0);
+    if (!request_piece(Urgency::needed)) co_return Slices{};
+    bytes = co_await ahead_.front().bytes;
+  }
   delivered_ = ahead_.front().end;
   ahead_.pop_front();
+  while (bytes && ahead_.size() < depth_ && !memory_is_wanted() && request_piece(Urgency::ahead)) continue;
+  depth_ = std::min(depth_ + 1, kMaxPiecesAhead);
   co_return bytes;
 }
 
@@ -52,7 +58,7 @@ void BlobReader::give_back(uint64_t unused_bytes) {
   depth_ = 0;
 }
 
-bool BlobReader::request_piece() {
+bool BlobReader::request_piece(Urgency urgency) {
   if (spans_.empty()) return false;
   if (spans_[requested_.span].begin + requested_.offset == spans_[requested_.span].end) {
     if (requested_.span + 1 == spans_.size()) return false;
@@ -62,7 +68,7 @@ bool BlobReader::request_piece() {
   const uint64_t begin = span.begin + requested_.offset;
   const uint64_t end = span.source->piece_end(begin, span.end, kPieceBytes);
   requested_.offset += end - begin;
-  ahead_.push_back({Future(read_owned(span.source, begin, end - begin)), requested_});
+  ahead_.push_back({Future(read_owned(span.source, begin, end - begin, urgency)), requested_});
   return true;
 }
 

@@ -52,14 +52,14 @@ class BlobReader {
 
   explicit BlobReader(Blobs& blobs) : blobs_(blobs) {}
 
-  bool request_piece();
+  bool request_piece(Urgency urgency);
 
   Blobs& blobs_;
   std::vector<Span> spans_;
   Segments::Pin pin_;
   Position requested_;
   Position delivered_;
-  size_t depth_ = 1;
+  size_t depth_ = 2;
   std::deque<Piece> ahead_;
 };
 

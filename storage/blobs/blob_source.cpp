@@ -42,7 +42,7 @@ Task<Result<void>> BlobSource::look_up() {
 }
 
 // Cached pages at either end are used. What lies between is one read, which costs little more than a part of it.
-Task<Result<Slices>> BlobSource::read(uint64_t offset, uint64_t length) {
+Task<Result<Slices>> BlobSource::read(uint64_t offset, uint64_t length, Urgency urgency) {
   uint64_t begin = offset;
   uint64_t end = offset + length;
   Slices slices;
@@ -61,7 +61,7 @@ Task<Result<Slices>> BlobSource::read(uint64_t offset, uint64_t length) {
   }
   if (begin < end) {
     blobs_.cache_miss_bytes.Increment(static_cast<double>(end - begin));
-    slices.push_back(CAIRN_TRY(co_await read_and_cache(begin, end)));
+    slices.push_back(CAIRN_TRY(co_await read_and_cache(begin, end, urgency)));
   }
   if (end - begin < length) blobs_.cache_hit_bytes.Increment(static_cast<double>(length - (end - begin)));
   slices.insert(slices.end(), tail.rbegin(), tail.rend());
@@ -78,7 +78,7 @@ Slice BlobSource::cached_part(uint64_t page, uint64_t begin, uint64_t end) const
 }
 
 // Reads more than it was asked for only to complete a page that the cache wants.
-Task<Result<Slice>> BlobSource::read_and_cache(uint64_t begin, uint64_t end) {
+Task<Result<Slice>> BlobSource::read_and_cache(uint64_t begin, uint64_t end, Urgency urgency) {
   ReadCache& cache = blobs_.shared.cache;
   const auto end_of = [this](uint64_t page) { return std::min((page + 1) * kPageBytes, size_bytes_); };
   std::vector<uint64_t> wanted_pages;
@@ -88,33 +88,33 @@ Task<Result<Slice>> BlobSource::read_and_cache(uint64_t begin, uint64_t end) {
   const uint64_t read_begin = wanted_pages.empty() ? begin : std::min(begin, wanted_pages.front() * kPageBytes);
   const uint64_t read_end = wanted_pages.empty() ? end : std::max(end, end_of(wanted_pages.back()));
 
-  const Slice read = CAIRN_TRY(co_await read_stored(read_begin, read_end - read_begin));
+  const Slice read = CAIRN_TRY(co_await read_stored(read_begin, read_end - read_begin, urgency));
   for (const uint64_t page : wanted_pages) {
     cache.insert({id_, page}, read.bytes.subspan(page * kPageBytes - read_begin, end_of(page) - page * kPageBytes));
   }
   co_return read.part(begin - read_begin, end - begin);
 }
 
-Task<Result<Slice>> BlobSource::read_located(Located blob, uint64_t offset, uint64_t length) {
+Task<Result<Slice>> BlobSource::read_located(Located blob, uint64_t offset, uint64_t length, Urgency urgency) {
   if (const std::string_view content = blob->record.content(); !content.empty()) {
     co_return Slice{blob, bytes_of(content.substr(std::min(offset, content.size()), length))};
   }
   const std::vector<record::Extent> parts = parts_of(blob->record.extents(), offset, length);
-  if (parts.size() == 1) co_return co_await blobs_.extents.read(parts.front(), blobs_.read_budget);
+  if (parts.size() == 1) co_return co_await blobs_.extents.read(parts.front(), blobs_.read_budget, urgency);
   // Each part's buffer goes back before the next is asked for, so that no two reads wait for each other's memory.
   std::string joined;
   for (const record::Extent& part : parts) {
-    joined += text_of(CAIRN_TRY(co_await blobs_.extents.read(part, blobs_.read_budget)).bytes);
+    joined += text_of(CAIRN_TRY(co_await blobs_.extents.read(part, blobs_.read_budget, urgency)).bytes);
   }
   co_return Slice::of(std::move(joined));
 }
 
 // A reader that finds a segment gone looks its blob up again: compaction may have moved it.
-Task<Result<Slice>> BlobSource::read_stored(uint64_t offset, uint64_t length) {
+Task<Result<Slice>> BlobSource::read_stored(uint64_t offset, uint64_t length, Urgency urgency) {
   if (!located_) CAIRN_TRY(co_await look_up());
   while (true) {
     const Located blob = located_;
-    Result<Slice> read = co_await read_located(blob, offset, length);
+    Result<Slice> read = co_await read_located(blob, offset, length, urgency);
     if (read && read->size() != length) co_return fail(Errc::corrupt, "a blob is shorter than its object says");
     if (read || failed_with(read, Errc::overloaded)) co_return read;
     CAIRN_TRY(co_await look_up());

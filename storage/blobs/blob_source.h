@@ -16,15 +16,15 @@ class BlobSource {
   uint64_t piece_end(uint64_t begin, uint64_t end, uint64_t piece_bytes) const;
 
   // Errc::absent if the blob has been deleted.
-  Task<Result<Slices>> read(uint64_t offset, uint64_t length);
+  Task<Result<Slices>> read(uint64_t offset, uint64_t length, Urgency urgency);
 
  private:
   using Located = std::shared_ptr<const metadata::Stored<record::Blob>>;
 
   Task<Result<void>> look_up();
-  Task<Result<Slice>> read_and_cache(uint64_t begin, uint64_t end);
-  Task<Result<Slice>> read_stored(uint64_t offset, uint64_t length);
-  Task<Result<Slice>> read_located(Located blob, uint64_t offset, uint64_t length);
+  Task<Result<Slice>> read_and_cache(uint64_t begin, uint64_t end, Urgency urgency);
+  Task<Result<Slice>> read_stored(uint64_t offset, uint64_t length, Urgency urgency);
+  Task<Result<Slice>> read_located(Located blob, uint64_t offset, uint64_t length, Urgency urgency);
   Slice cached_part(uint64_t page, uint64_t begin, uint64_t end) const;
 
   Blobs& blobs_;

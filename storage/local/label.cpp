@@ -22,7 +22,7 @@ std::optional<std::string_view> verified(std::string_view half) {
   if (!half.starts_with(kMagic) || half.size() < kMagic.size() + 3 * sizeof(uint32_t)) return std::nullopt;
   half.remove_prefix(kMagic.size());
   const std::string_view covered = half.substr(2 * sizeof(uint32_t), load_big_endian<uint32_t>(half));
-  if (covered.size() < sizeof kLabelFormat) return std::nullopt;
+  if (covered.size() != load_big_endian<uint32_t>(half) || covered.size() < sizeof kLabelFormat) return std::nullopt;
   if (load_big_endian<uint32_t>(half.substr(sizeof(uint32_t))) != crc32c(0, bytes_of(covered))) return std::nullopt;
   return covered;
 }

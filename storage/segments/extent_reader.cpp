@@ -99,11 +99,11 @@ ExtentReader::ExtentReader(Segments& segments, Metrics& metrics, uint64_t rebuil
       rebuilt_bytes_(metrics.counter("cairn_rebuilt_bytes_total", "Bytes that reads had to rebuild from parity")),
       hedged_reads_(metrics.counter("cairn_hedged_reads_total", "Reads that stopped waiting for a drive")) {}
 
-Task<Result<Slice>> ExtentReader::read(record::Extent extent, Budget& budget) {
+Task<Result<Slice>> ExtentReader::read(record::Extent extent, Budget& budget, Urgency urgency) {
   const SegmentId id{extent.segment()};
   SegmentLayout layout = CAIRN_TRY(co_await segments_.find(id));
   while (true) {
-    Result<Slice> bytes = co_await read_hedged(layout, extent, budget);
+    Result<Slice> bytes = co_await read_hedged(layout, extent, budget, urgency);
     if (!failed_with(bytes, Errc::corrupt)) co_return bytes;
     // Repair may have moved shards meanwhile.
     SegmentLayout latest = CAIRN_TRY(co_await segments_.find(id));
@@ -112,8 +112,11 @@ Task<Result<Slice>> ExtentReader::read(record::Extent extent, Budget& budget) {
   }
 }
 
-Task<Result<Slice>> ExtentReader::read_hedged(SegmentLayout segment, const record::Extent& extent, Budget& budget) {
-  const Buffer buffer = CAIRN_TRY(co_await budget.allocate(block_bytes(extent)));
+Task<Result<Slice>> ExtentReader::read_hedged(SegmentLayout segment, const record::Extent& extent, Budget& budget,
+                                              Urgency urgency) {
+  std::optional<Buffer> at_once = budget.try_allocate(block_bytes(extent));
+  if (!at_once && urgency == Urgency::ahead) co_return fail(Errc::overloaded, "no memory to read ahead");
+  const Buffer buffer = at_once ? std::move(*at_once) : CAIRN_TRY(co_await budget.allocate(block_bytes(extent)));
   const auto race = std::make_shared<Race>(std::move(segment), extent);
   const SegmentLayout& layout = race->layout;
   const auto first = std::make_shared<Attempt>(buffer, bands_of(layout, extent, buffer.bytes()));

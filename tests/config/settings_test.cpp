@@ -135,7 +135,7 @@ TEST_F(SettingsTest, ListensOnAllInterfacesOrOnIpv6) {
 TEST_F(SettingsTest, AnUnknownKeyIsReportedWithItsLineAndTheKnownOnes) {
   EXPECT_EQ(mistake_in("threads: 1\n\nlisen: :80"),
             "cairn.yaml:3: unknown key \"lisen\"; this section has listen, tls, tiers, node, region, domains, cache, "
-            "limits, threads, log");
+            "limits, threads, repair, scrub, log");
   EXPECT_EQ(mistake_in("cache:\n  bytes: 1"), "cairn.yaml:2: unknown key \"bytes\"; this section has size");
 }
 

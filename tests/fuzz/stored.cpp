@@ -19,7 +19,7 @@ Result<storage::record::Label> read_as_label(std::string_view content) {
 void label(std::string_view input) {
   const std::string covered = big_endian<uint32_t>(1).append(input);
   const uint32_t crc = crc32c(0, bytes_of(covered));
-  std::string file = "cairn drive\n" + big_endian(crc) + covered;
+  std::string file = "cairn drive\n" + big_endian<uint32_t>(covered.size()) + big_endian(crc) + covered;
   const auto read = read_as_label(file);
   const auto parsed = metadata::parse<storage::record::Label>(input);
   CAIRN_CHECK(parsed ? read && read->SerializeAsString() == parsed->SerializeAsString()

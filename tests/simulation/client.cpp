@@ -9,7 +9,6 @@ namespace cairn::simulation {
 namespace {
 
 using namespace std::chrono_literals;
-using Kind = Operation::Kind;
 
 template <class T>
 struct Weighted {

@@ -6,7 +6,6 @@
 namespace cairn::simulation {
 
 using namespace std::chrono_literals;
-using Kind = Operation::Kind;
 
 Task<> Client::get(Key key) {
   const bool names_version = key.is_versioned && random_.chance(0.4);

@@ -53,6 +53,9 @@ struct Operation {
   uint64_t ended = UINT64_MAX;
 };
 
+using Kind = Operation::Kind;
+using Outcome = Operation::Outcome;
+
 std::string_view name_of(Operation::Outcome outcome);
 
 class History {

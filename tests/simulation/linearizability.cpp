@@ -10,8 +10,6 @@
 namespace cairn::simulation {
 namespace {
 
-using Outcome = Operation::Outcome;
-
 bool tells_nothing(const Operation& operation) {
   return operation.outcome == Outcome::failed || (operation.outcome == Outcome::unknown && !operation.is_write());
 }

@@ -5,8 +5,6 @@
 namespace cairn::simulation {
 namespace {
 
-using Kind = Operation::Kind;
-
 const Operation* current(const KeyModel& versions) {
   return !versions.empty() && versions.front()->kind == Kind::put ? versions.front() : nullptr;
 }

@@ -58,9 +58,10 @@ constexpr auto kRepertoire = std::to_array<Fault>({
     {"is full", always, any_disk, spared, [](Target at) { at.disk.faults.space = Space::none; }},
     {"is nearly full", always, every_disk, spared, [](Target at) { at.disk.faults.space = Space::only_reserve; }},
     {"fails labels", always, any_disk, spared, [](Target at) { at.disk.faults.label_write_errors = rate(at.random); }},
+    {"is to be drained", always, any_disk, spared, [](Target at) { at.disk.faults.draining = true; }},
     {"loses answers", running, store, spared, [](Target at) { at.server->store().set_chance_of_unknown_outcome(0.1); }},
     {"goes offline", always, victim, lost, [](Target at) { at.disk.faults.offline = true; }},
-    {"is emptied", stopped, victim, lost, [](Target at) { at.disk.replace(); }},
+    {"is emptied", always, victim, lost, [](Target at) { at.disk.replace(); }},
     {"loses its last batches", stopped, victim, lost,
      [](Target at) { at.disk.site.drop_last_writes(at.random.between(1, 1U << at.random.below(8))); }},
     {"fails metadata reads", always, victim, lost, [](Target at) { at.disk.faults.metadata_read_errors = 0.05; }},
@@ -73,10 +74,7 @@ constexpr auto kRepertoire = std::to_array<Fault>({
 
 Nemesis::Nemesis(test::Machine& machine, History& history, size_t victims)
     : machine_(machine), history_(history), victims_(victims), metadata_fails_anywhere_(machine.random.chance(0.25)) {
-  for (Disk& disk : machine.disks) {
-    disks_.push_back(&disk);
-    std::swap(disks_.back(), machine.random.pick(disks_));
-  }
+  choose_victims();
   for (const Fault& fault : kRepertoire) {
     if (fault.metadata == (metadata_fails_anywhere_ ? lost : failing_anywhere) || machine.random.chance(0.4)) continue;
     if (fault.when != stopped) while_running_.push_back(&fault);
@@ -86,8 +84,7 @@ Nemesis::Nemesis(test::Machine& machine, History& history, size_t victims)
 
 void Nemesis::strike_while_running(test::Server& server) {
   if (machine_.random.chance(0.7)) return strike(while_running_, &server);
-  history_.note("every fault ends");
-  for (Disk& disk : machine_.disks) disk.faults = {};
+  end_faults();
   server.store().set_chance_of_unknown_outcome(0);
 }
 
@@ -106,9 +103,22 @@ bool Nemesis::may_prevent_start() const {
          (metadata_fails_anywhere_ && std::ranges::any_of(disks_, fails_copies));
 }
 
-void Nemesis::finish() {
-  history_.note("every fault ends, and the victims lose all their shards");
+void Nemesis::end_faults() {
+  history_.note("every fault ends");
   for (Disk& disk : machine_.disks) disk.faults = {};
+}
+
+void Nemesis::choose_victims() {
+  disks_.clear();
+  for (Disk& disk : machine_.disks) {
+    disks_.push_back(&disk);
+    std::swap(disks_.back(), machine_.random.pick(disks_));
+  }
+}
+
+void Nemesis::finish() {
+  end_faults();
+  history_.note("the victims lose all their shards");
   for (Disk* disk : std::span(disks_).first(victims_)) {
     if (metadata_fails_anywhere_ || machine_.random.chance(0.5)) {
       rot_throughout({*disk, machine_.random, nullptr});

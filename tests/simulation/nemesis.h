@@ -6,7 +6,7 @@
 
 namespace cairn::simulation {
 
-// Nothing repairs shards, so stored bytes are harmed only on a few disks, the victims, that are chosen at the outset.
+// Stored bytes are harmed only on a few disks, the victims. Others take their place once the store has healed.
 // Each run draws on a different part of the repertoire: a fault that is always there can hide what another would show.
 class Nemesis {
  public:
@@ -20,7 +20,10 @@ class Nemesis {
   // Whether a server that has power may fail to start.
   bool may_prevent_start() const;
 
-  // Ends every fault that can end, and does its worst to what the victims hold. For while no server runs.
+  void end_faults();
+  void choose_victims();
+
+  // Ends every fault, and does its worst to what the victims hold. For while no server runs.
   void finish();
 
  private:

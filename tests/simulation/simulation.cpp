@@ -11,7 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using test::Server;
-using Outcome = Operation::Outcome;
 
 struct Shape {
   size_t disks;
@@ -20,11 +19,12 @@ struct Shape {
 
 constexpr auto kShapes =
     std::to_array<Shape>({{6, {4, 2}}, {6, {4, 2}}, {8, {4, 2}}, {5, {3, 2}}, {4, {2, 2}}, {3, {2, 1}}});
-constexpr std::array kCounters{"cairn_compacted_bytes_total", "cairn_freed_segments_total",
-                               "cairn_rebuilt_bytes_total"};
+constexpr std::array kCounters{"cairn_compacted_bytes_total", "cairn_freed_segments_total", "cairn_rebuilt_bytes_total",
+                               "cairn_repaired_bytes_total",  "cairn_mended_blocks_total",  "cairn_hedged_reads_total"};
 
 // After the last request, so that the power may also fail while space is being reclaimed.
 constexpr int kIdleRounds = 10;
+constexpr int kRoundsToHeal = 40;
 
 Task<Result<objects::Bucket>> make_bucket(objects::Context& gateway, Key key) {
   CAIRN_TRY(co_await create_bucket(gateway, key.bucket(), {}, {}));
@@ -59,8 +59,10 @@ class Simulation {
       schedule_power_cut();
       executor_.run(live_through_faults());
       stop();
+      if (random_.chance(0.3)) CAIRN_TRY_SYNC(heal_and_turn_on_others());
       nemesis_.strike_while_stopped();
     }
+    if (random_.chance(0.5)) CAIRN_TRY_SYNC(heal_and_turn_on_others());
     nemesis_.finish();
     CAIRN_TRY_SYNC(executor_.run(check_contents()));
     CAIRN_TRY_SYNC(executor_.run(client(0).delete_everything()));
@@ -68,12 +70,44 @@ class Simulation {
     return executor_.run(check_emptiness());
   }
 
-  Task<Result<void>> start() {
+  // Repair has worked only if as many other disks can then be lost.
+  Result<void> heal_and_turn_on_others() {
+    nemesis_.end_faults();
+    CAIRN_TRY_SYNC(executor_.run(heal()));
+    stop();
+    nemesis_.choose_victims();
+    history_.note("the store has healed, and other disks are the victims");
+    ++tally_["healings"];
+    return {};
+  }
+
+  Task<Result<void>> heal() {
+    CAIRN_TRY(co_await start());
+    CAIRN_TRY(co_await server_->upkeep().scrubber.request(/*deep=*/true));
+    const storage::Segments& segments = server_->segments();
+    for (int round = 0; round < kRoundsToHeal; ++round) {
+      co_await server_->run_jobs();
+      co_await sleep_for(1s);
+      const auto scrub = CAIRN_TRY(co_await server_->upkeep().scrubber.state());
+      const auto census =
+          CAIRN_TRY(co_await storage::Census::take(server_->store(), *segments.tier().view(), segments));
+      for (const std::string& finding : scrub.findings()) history_.complain(finding);
+      const bool has_all_copies = std::cmp_greater(server_->metadata_copies(), shape_.code.parity_shards);
+      if (!scrub.running() && census.unsound_segments_by_margin.empty() && has_all_copies) co_return {};
+    }
+    co_return fail(Errc::corrupt, "the store did not heal");
+  }
+
+  Task<Result<void>> start(bool with_faults = false) {
     history_.note("the server starts");
     options_ = {.code = shape_.code,
                 .gateways = random_.between(1, 3),
                 .buffer_bytes = random_.chance(0.3) ? 2_MiB : 64_MiB,
-                .row_cache_bytes = random_.chance(0.5) ? 0 : 1_MiB};
+                .row_cache_bytes = random_.chance(0.5) ? 0 : 1_MiB,
+                .repairs = true,
+                .clients_seem_active = random_.chance(0.3),
+                .repair_after = random_.up_to(10ms)};
+    if (with_faults && random_.chance(0.5)) options_.scrub_every = random_.up_to(20ms);
     return server_.emplace(machine_).start(options_);
   }
 
@@ -103,7 +137,7 @@ class Simulation {
   }
 
   Task<> live_through_faults() {
-    const Result<void> started = co_await start();
+    const Result<void> started = co_await start(/*with_faults=*/true);
     tally_["starts cut short"] += !started;
     if (!started) {
       if (!machine_.power.is_on() || nemesis_.may_prevent_start()) co_return;

@@ -5,8 +5,6 @@
 namespace cairn::simulation {
 namespace {
 
-using Outcome = Operation::Outcome;
-
 // The faults never exceed what the store must survive, so they may fail a write but never a read. Either may lose a
 // race.
 bool is_excusable(const Error& error, bool is_read) {

@@ -106,7 +106,8 @@ Task<Result<Counts>> count_references(metadata::Reader& store) {
 Task<Result<Problems>> audit_space(metadata::Reader& store, const Machine& machine) {
   const auto blobs = CAIRN_TRY(co_await records_of<storage::record::Blob>(store, Table::blob));
   const auto segments = CAIRN_TRY(co_await records_of<Segment>(store, Table::segment));
-  const Rows content = CAIRN_TRY(co_await rows_of(store, Table::segment_content));
+  Rows content = CAIRN_TRY(co_await rows_of(store, Table::segment_content));
+  for (auto& [key, holding] : content) holding.resize(sizeof(uint64_t));  // its bytes; a scrub checks its rows
   const Rows reviews = CAIRN_TRY(co_await rows_of(store, Table::segment_to_review));
 
   Problems problems;
@@ -132,7 +133,8 @@ Task<Result<Problems>> audit_references(metadata::Reader& store) {
 
 Task<Result<Problems>> audit_emptiness(metadata::Reader& store, const Machine& machine) {
   Rows rows = CAIRN_TRY(co_await rows_in(store, {"", std::string(metadata::kEndOfTables)}));
-  for (const Table table : {Table::mirror_position, Table::schema, Table::next_id}) rows.erase(make_key(table));
+  for (const Table table : {Table::mirror_position, Table::schema, Table::next_id, Table::scrub})
+    rows.erase(make_key(table));
 
   Problems problems;
   for (const auto& [key, value] : rows) {

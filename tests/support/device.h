@@ -14,6 +14,7 @@ struct Faults {
   enum class Space { plenty, only_reserve, none };
 
   bool offline = false;  // every call fails, and a server that starts does not find the disk
+  bool draining = false;
   Duration extra_latency = {};
   Space space = Space::plenty;
   double read_errors = 0;
@@ -35,6 +36,7 @@ struct Device {
   Power& power;
   Random& random;
   Faults faults = {};
+  uint32_t queue_depth = 0;  // as the drive reports it
 };
 
 }  // namespace cairn::test

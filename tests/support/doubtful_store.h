@@ -17,6 +17,7 @@ class DoubtfulStore final : public metadata::Store {
     return store_.scan_together(ranges, limit);
   }
   Task<Result<metadata::Revision>> commit(metadata::Batch batch) override;
+  std::shared_ptr<metadata::Reader> snapshot() override { return store_.snapshot(); }
 
   void set_chance_of_unknown_outcome(double probability) { unknown_outcomes_ = probability; }
 

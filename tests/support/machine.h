@@ -14,7 +14,7 @@ struct Disk {
   explicit Disk(Device its_device) : device(std::move(its_device)) {}
   Disk(const Disk&) = delete;
 
-  // Puts an empty, sound disk in its place. For while no server runs.
+  // Puts an empty, sound disk in its place.
   void replace();
 
   Device device;

@@ -3,7 +3,8 @@
 
 #include "erasure/code.h"
 #include "objects/context.h"
-#include "storage/reclaim/reclaimer.h"
+#include "storage/upkeep/upkeep.h"
+#include "tests/support/attachment.h"
 #include "tests/support/doubtful_store.h"
 #include "tests/support/machine.h"
 
@@ -18,6 +19,10 @@ class Server {
     uint64_t buffer_bytes = 64_MiB;  // of each gateway
     uint64_t row_cache_bytes = 1_MiB;
     storage::ReadCache* cache = nullptr;  // a real thread fills it, so a run with one cannot be replayed
+    bool repairs = false;                 // otherwise damage stays, and the drives are those found at the start
+    bool clients_seem_active = false;
+    Duration repair_after = {};
+    Duration scrub_every = std::chrono::days(14);
   };
 
   explicit Server(Machine& machine) : machine_(machine) {}
@@ -34,6 +39,8 @@ class Server {
   objects::Context& gateway(size_t index = 0) { return gateways_[index].context; }
   DoubtfulStore& store() { return *store_; }
   storage::Segments& segments() { return *segments_; }
+  storage::Upkeep& upkeep() { return *upkeep_; }
+  size_t metadata_copies() const { return mirror_->sound_copies(); }
   uint64_t counter(const std::string& name);
 
  private:
@@ -45,7 +52,15 @@ class Server {
     objects::Context context;
   };
 
+  Task<Result<void>> notice_drives();
+  Attachment& attachment_of(Disk& disk);
+  metadata::MirrorLayout mirror_layout();
+  std::vector<storage::Tier::Member> members();
+
   Machine& machine_;
+  Options options_;
+  std::map<DriveId, Attachment> attachments_;
+  metadata::MirrorLayout arranged_ = {};
   std::unique_ptr<metadata::Mirror> mirror_;
   std::optional<DoubtfulStore> store_;
   std::optional<metadata::IdSource> ids_;
@@ -54,8 +69,7 @@ class Server {
   std::unique_ptr<storage::Tier> tier_;
   std::optional<storage::Segments> segments_;
   std::deque<Gateway> gateways_;
-  std::optional<storage::Blobs> background_blobs_;
-  std::optional<storage::Reclaimer> reclaimer_;
+  std::optional<storage::Upkeep> upkeep_;
 };
 
 }  // namespace cairn::test

@@ -1,6 +1,7 @@
 #include "tests/support/shard_file.h"
 
 #include "base/check.h"
+#include "base/digest/crc.h"
 
 namespace cairn::test {
 namespace {
@@ -24,11 +25,18 @@ void ShardFile::read(uint64_t offset_bytes, MutableBytes blocks) const {
 
 void ShardFile::write(uint64_t offset_bytes, ConstBytes blocks) {
   for (size_t done = 0; done < blocks.size(); done += kIoAlignment) {
-    const auto [block, address_is_unwritten] = blocks_.try_emplace(offset_bytes + done);
-    CAIRN_CHECK(address_is_unwritten);
+    const ConstBytes value = blocks.subspan(done, kIoAlignment);
+    if (text_of(value) != text_of(zeros_to_write_ahead().first(kIoAlignment))) {
+      const uint32_t crc = crc32(0, value);
+      const bool address_has_one_value = value_crcs_.emplace(offset_bytes + done, crc).first->second == crc;
+      CAIRN_CHECK(address_has_one_value);
+    }
+    const auto [block, is_new] = blocks_.try_emplace(offset_bytes + done);
+    if (!is_new) overwritten_.insert_or_assign(block->first, block->second);
     std::memcpy(block->second.data(), &blocks[done], kIoAlignment);
   }
-  unflushed_.emplace(offset_bytes, Unflushed{blocks.size()});
+  Unflushed& write = unflushed_[offset_bytes];
+  write = {std::max<uint64_t>(write.length, blocks.size())};
   size_bytes_ = std::max(size_bytes_, offset_bytes + blocks.size());
 }
 
@@ -38,7 +46,9 @@ void ShardFile::fill_with_zeros(uint64_t offset_bytes, uint64_t length) {
   size_bytes_ = std::max(size_bytes_, offset_bytes + length);
 }
 
-void ShardFile::note_return(uint64_t write) { unflushed_.at(write).returned = true; }
+void ShardFile::note_return(uint64_t write) {
+  if (unflushed_.contains(write)) unflushed_.at(write).returned = true;
+}
 
 ShardFile::Writes ShardFile::returned_unflushed() const {
   Writes writes;
@@ -73,8 +83,10 @@ void ShardFile::lose_power(Random& random) {
 void ShardFile::drop_sectors(uint64_t offset_bytes, uint64_t length, double share, Random& random) {
   for (uint64_t done = 0; done < length; done += kIoAlignment) {
     Block& block = blocks_.at(offset_bytes + done);
+    const auto old = overwritten_.find(offset_bytes + done);
+    const Block before = old != overwritten_.end() ? old->second : Block{};
     for (size_t sector = 0; sector < kIoAlignment; sector += kSectorBytes) {
-      if (random.chance(share)) std::memset(&block[sector], 0, kSectorBytes);
+      if (random.chance(share)) std::memcpy(&block[sector], &before[sector], kSectorBytes);
     }
   }
 }
@@ -90,6 +102,10 @@ void ShardFile::flip_bit_anywhere(Random& random) {
 
 void ShardFile::flip_bit_in_each_block(Random& random) {
   for (const auto& [offset_bytes, block] : blocks_) flip_bit(offset_bytes, random);
+}
+
+void ShardFile::overwrite(uint64_t offset_bytes, ConstBytes block) {
+  std::ranges::copy(block, blocks_.at(offset_bytes).begin());
 }
 
 void ShardFile::overwrite_anywhere(ConstBytes blocks, Random& random) {

@@ -10,7 +10,7 @@
 
 namespace cairn::test {
 
-// Stops the process if an address is written twice. So a write that is lost always leaves zeros.
+// Stops the process if an address is given a second value. Zeros count as none.
 class ShardFile {
  public:
   // A write is named by its offset.
@@ -36,6 +36,7 @@ class ShardFile {
   void flip_bit(uint64_t offset_bytes, Random& random);
   void flip_bit_anywhere(Random& random);
   void flip_bit_in_each_block(Random& random);
+  void overwrite(uint64_t offset_bytes, ConstBytes block);
   void overwrite_anywhere(ConstBytes blocks, Random& random);
 
  private:
@@ -49,6 +50,8 @@ class ShardFile {
   void drop_sectors(uint64_t offset_bytes, uint64_t length, double share, Random& random);
 
   std::map<uint64_t, Block> blocks_;  // by offset
+  std::map<uint64_t, uint32_t> value_crcs_;
+  std::map<uint64_t, Block> overwritten_;  // what a write that is lost leaves, if not zeros
   std::map<uint64_t, Unflushed> unflushed_;
   uint64_t size_bytes_ = 0;
   uint64_t durable_size_bytes_ = 0;

@@ -15,21 +15,33 @@ void check_aligned(uint64_t offset_bytes, ConstBytes blocks) {
 
 placement::DriveLoad SimulatedDrive::load() const {
   const bool is_full = device_.faults.space != Faults::Space::plenty;
-  return {.usable = refreshes_in_doubt_ == 0, .free_bytes = is_full ? 64_MiB : 64_GiB, .queue_depth = 0};
+  return {
+      .usable = refreshes_in_doubt_ == 0, .free_bytes = is_full ? 64_MiB : 64_GiB, .queue_depth = device_.queue_depth};
+}
+
+Task<Result<void>> SimulatedDrive::check_room(uint64_t /*bytes*/, bool use_reserve) {
+  co_return check_space(use_reserve);
+}
+
+Task<Result<std::vector<storage::ShardId>>> SimulatedDrive::list() {
+  CAIRN_TRY(co_await device_.travel());
+  std::vector<ShardId> shards;
+  shards.reserve(files_.size());
+  for (const auto& [shard, file] : files_) shards.push_back(shard);
+  co_return shards;
 }
 
 Task<Result<void>> SimulatedDrive::create(ShardId shard, Plan plan) {
   CAIRN_TRY(doubting(co_await device_.travel()));
   CAIRN_TRY(check_space(plan.use_reserve));
-  const bool id_is_unused = ever_created_.insert(shard).second;
-  CAIRN_CHECK(id_is_unused);
-  auto file = std::make_shared<ShardFile>();
-  if (plan.allocate) file->fill_with_zeros(0, plan.expected_bytes);
-  files_.emplace(shard, std::move(file));
-  unsynced_creations_.insert(shard);
+  if (const auto [file, is_new] = files_.emplace(shard, std::make_shared<ShardFile>()); is_new) {
+    if (plan.allocate) file->second->fill_with_zeros(0, plan.expected_bytes);
+    unsynced_creations_.insert(shard);
+  }
 
   CAIRN_TRY(co_await acknowledge_write());
   unsynced_creations_.erase(shard);
+  unsynced_removals_.erase(shard);
   co_return {};
 }
 

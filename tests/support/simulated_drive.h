@@ -19,6 +19,7 @@ class SimulatedDrive final : public storage::Drive {
   DriveId id() const override { return device_.id; }
   std::string name() const override { return device_.name; }
   placement::DriveLoad load() const override;
+  Task<Result<void>> check_room(uint64_t bytes, bool use_reserve) override;
   Task<Result<void>> create(ShardId shard, Plan plan) override;
   Task<Result<void>> write(ShardId shard, uint64_t offset_bytes, ConstBytes blocks, storage::Flush flush) override;
   Task<Result<uint64_t>> prepare(ShardId shard, uint64_t offset_bytes) override;
@@ -26,6 +27,7 @@ class SimulatedDrive final : public storage::Drive {
   Task<Result<void>> read(ShardId shard, uint64_t offset_bytes, MutableBytes blocks) override;
   Task<Result<uint64_t>> size_bytes(ShardId shard) override;
   Task<Result<void>> remove(ShardId shard) override;
+  Task<Result<std::vector<ShardId>>> list() override;
 
   // Counts down the time for which a failed write leaves the drive unusable.
   void refresh();
@@ -48,7 +50,6 @@ class SimulatedDrive final : public storage::Drive {
   Files files_;
   std::set<ShardId> unsynced_creations_;
   Files unsynced_removals_;
-  std::set<ShardId> ever_created_;
   int refreshes_in_doubt_ = 0;
   uint64_t read_bytes_ = 0;
 };

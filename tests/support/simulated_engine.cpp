@@ -56,6 +56,11 @@ void SimulatedEngine::publish() {
   }
 }
 
+std::shared_ptr<metadata::Reader> SimulatedEngine::snapshot() {
+  auto published = std::make_shared<Log>(log_->begin(), log_->begin() + static_cast<ptrdiff_t>(published_writes_));
+  return std::make_shared<SimulatedEngine>(device_, std::move(published), metadata::OpenMode::read_only);
+}
+
 // Many reads find their block in memory, and do not suspend.
 Task<Result<void>> SimulatedEngine::await_read() {
   if (device_.faults.offline || device_.random.chance(0.5)) CAIRN_TRY(co_await device_.travel());

@@ -20,6 +20,7 @@ class SimulatedEngine final : public metadata::Engine {
                                                           size_t limit) override;
   Task<Result<void>> write(std::span<const metadata::Change> changes) override;
   void publish() override;
+  std::shared_ptr<metadata::Reader> snapshot() override;
 
  private:
   Task<Result<void>> await_read();

@@ -11,15 +11,14 @@
 namespace cairn {
 namespace {
 
-using enum ChecksumAlgorithm;
-
 TEST(ChecksumTest, GivesThePublishedCheckValuesInBigEndianOrder) {
   const ConstBytes digits = bytes_of("123456789");
-  EXPECT_EQ(to_hex(checksum(crc32, digits)), "cbf43926");
-  EXPECT_EQ(to_hex(checksum(crc32c, digits)), "e3069283");
-  EXPECT_EQ(to_hex(checksum(crc64nvme, digits)), "ae8b14860a799888");
-  EXPECT_EQ(to_hex(checksum(sha1, digits)), "f7c3bc1d808e04732adf679965ccc34ca7ae3441");
-  EXPECT_EQ(to_hex(checksum(sha256, digits)), "15e2b0d3c33891ebb0f1ef609ec419420c20e320ce94c65fbc8c3312448eb225");
+  EXPECT_EQ(to_hex(checksum(ChecksumAlgorithm::crc32, digits)), "cbf43926");
+  EXPECT_EQ(to_hex(checksum(ChecksumAlgorithm::crc32c, digits)), "e3069283");
+  EXPECT_EQ(to_hex(checksum(ChecksumAlgorithm::crc64nvme, digits)), "ae8b14860a799888");
+  EXPECT_EQ(to_hex(checksum(ChecksumAlgorithm::sha1, digits)), "f7c3bc1d808e04732adf679965ccc34ca7ae3441");
+  EXPECT_EQ(to_hex(checksum(ChecksumAlgorithm::sha256, digits)),
+            "15e2b0d3c33891ebb0f1ef609ec419420c20e320ce94c65fbc8c3312448eb225");
 }
 
 TEST(ChecksumTest, ADigestOfNothingHasItsFullLength) {
@@ -57,7 +56,7 @@ TEST(ChecksumTest, AChecksummerCarriesOnAfterAMove) {
 TEST(ChecksumTest, TheCrcsOfPartsCombineIntoTheCrcOfTheWhole) {
   const auto buffer = seeded_bytes(5000);
   const ConstBytes bytes = buffer;
-  for (const auto algorithm : {crc32, crc32c, crc64nvme}) {
+  for (const auto algorithm : {ChecksumAlgorithm::crc32, ChecksumAlgorithm::crc32c, ChecksumAlgorithm::crc64nvme}) {
     const std::string first = checksum(algorithm, bytes.first(1001));
     const std::string second = checksum(algorithm, bytes.subspan(1001));
     EXPECT_EQ(combine_crcs(algorithm, first, second, 3999), checksum(algorithm, bytes)) << name_of(algorithm);

@@ -37,12 +37,15 @@ TEST_F(LabelTest, AFolderHasNoLabelUntilOneIsWritten) {
   EXPECT_EQ(must(read_label(folder.path())).SerializeAsString(), label.SerializeAsString());
 }
 
-TEST_F(LabelTest, ALabelThatIsChangedOrCutAnywhereIsDamagedAndNotAbsent) {
+TEST_F(LabelTest, OneDamagedHalfIsSurvivedAndTwoAreDamageAndNotAbsence) {
   must(write_label(folder.path(), label));
   const std::string sound = must(read_file(folder.path() / kLabelFile, 1_MiB));
-  for (size_t i = 0; i < sound.size(); ++i) {
+  const size_t used_bytes = sound.find_last_not_of('\0', sound.size() / 2 - 1) + 1;
+  for (size_t i = 0; i < used_bytes; ++i) {
     std::string changed = sound;
     changed[i] ^= 1;
+    EXPECT_EQ(must(read_after_writing_file(changed)).SerializeAsString(), label.SerializeAsString());
+    changed[sound.size() / 2 + i] ^= 1;
     EXPECT_TRUE(failed_with(read_after_writing_file(changed), Errc::corrupt)) << "changed at " << i;
     EXPECT_TRUE(failed_with(read_after_writing_file(sound.substr(0, i)), Errc::corrupt)) << "cut at " << i;
   }

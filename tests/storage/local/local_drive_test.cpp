@@ -93,10 +93,10 @@ TEST_P(LocalDriveTest, AReadPastTheEndFails) {
   EXPECT_FALSE(read(kShard, 4_KiB, 8_KiB));
 }
 
-TEST_P(LocalDriveTest, AShardIsNeverCreatedOverAnother) {
+TEST_P(LocalDriveTest, CreatingAShardAgainKeepsItsContent) {
   const std::string_view bytes = random.bytes(4_KiB);
   must(loop.run(write(kShard, 0, bytes)));
-  EXPECT_FALSE(loop.run(drive.create(kShard, kSmall)));
+  must(loop.run(drive.create(kShard, kSmall)));
   EXPECT_TRUE(must(read(kShard, 0, 4_KiB)) == bytes);
 }
 

@@ -13,7 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using test::must;
-using Formatting = LocalStore::Formatting;
 
 class LocalStoreTest : public testing::Test {
  protected:
@@ -57,6 +56,7 @@ TEST_F(LocalStoreTest, NamesSurviveTheEmptyingOfEveryDriveTwoAtATime) {
   for (const size_t first : {0, 2, 4}) {
     empty({first, first + 1});
     must(open());
+    must(loop.run(store->tend()));
     EXPECT_EQ(store->metadata().sound_copies(), 3);
   }
   EXPECT_EQ(store->id(), id);
@@ -69,7 +69,7 @@ TEST_F(LocalStoreTest, WithThreeDrivesEmptiedOnlySalvageOpensAndNothingIsWritten
   empty({0, 1, 5});
   EXPECT_TRUE(failed_with(open(), Errc::unavailable));
 
-  options.salvage = true;
+  options.purpose = Purpose::salvage;
   must(open());
   EXPECT_TRUE(has_name());
   EXPECT_TRUE(failed_with(write_name(), Errc::unavailable));
@@ -77,7 +77,7 @@ TEST_F(LocalStoreTest, WithThreeDrivesEmptiedOnlySalvageOpensAndNothingIsWritten
 }
 
 TEST_F(LocalStoreTest, DrivesThatMayOnlyBeUnmountedAreNotFormattedUnasked) {
-  options.formatting = Formatting::never;
+  options.purpose = Purpose::serve;
   EXPECT_TRUE(failed_with(open(), Errc::unavailable));
   EXPECT_TRUE(fs::is_empty(root.path()));
 }
@@ -85,10 +85,10 @@ TEST_F(LocalStoreTest, DrivesThatMayOnlyBeUnmountedAreNotFormattedUnasked) {
 TEST_F(LocalStoreTest, AStoreIsNeverFormattedOver) {
   must(open());
   must(write_name());
-  options.formatting = Formatting::always;
+  options.purpose = Purpose::format;
   EXPECT_TRUE(failed_with(open(), Errc::invalid_argument));
 
-  options.formatting = Formatting::never;
+  options.purpose = Purpose::serve;
   must(open());
   EXPECT_TRUE(has_name());
 }

@@ -8,7 +8,7 @@ namespace cairn::storage {
 namespace {
 
 constexpr StoreId kStore{7};
-constexpr ShardId kShard{SegmentId{11}, 2};
+constexpr ShardId kStampedShard{SegmentId{11}, 2};
 constexpr uint64_t kRow = 5;
 
 std::vector<uint8_t> stamped_block(const BlockChecksums& checksums) {
@@ -30,22 +30,22 @@ size_t covered_bytes(const BlockChecksums& checksums) {
 }
 
 TEST(BlockTest, ABlockVerifiesOnlyAtTheAddressForWhichItWasWritten) {
-  const std::vector<uint8_t> block = stamped_block({kStore, kShard, false});
-  EXPECT_TRUE(BlockChecksums(kStore, kShard, false).verify(kRow, block.data()));
+  const std::vector<uint8_t> block = stamped_block({kStore, kStampedShard, false});
+  EXPECT_TRUE(BlockChecksums(kStore, kStampedShard, false).verify(kRow, block.data()));
 
-  EXPECT_FALSE(BlockChecksums(kStore, kShard, false).verify(kRow + 1, block.data()));
-  EXPECT_FALSE(BlockChecksums(kStore, {kShard.segment, 3}, false).verify(kRow, block.data()));
-  EXPECT_FALSE(BlockChecksums(kStore, {SegmentId{12}, kShard.index}, false).verify(kRow, block.data()));
-  EXPECT_FALSE(BlockChecksums(StoreId{8}, kShard, false).verify(kRow, block.data()));
+  EXPECT_FALSE(BlockChecksums(kStore, kStampedShard, false).verify(kRow + 1, block.data()));
+  EXPECT_FALSE(BlockChecksums(kStore, {kStampedShard.segment, 3}, false).verify(kRow, block.data()));
+  EXPECT_FALSE(BlockChecksums(kStore, {SegmentId{12}, kStampedShard.index}, false).verify(kRow, block.data()));
+  EXPECT_FALSE(BlockChecksums(StoreId{8}, kStampedShard, false).verify(kRow, block.data()));
 }
 
 TEST(BlockTest, AFlippedBitIsNoticedInEveryByteThatMeansSomething) {
-  EXPECT_EQ(covered_bytes({kStore, kShard, /*is_parity=*/false}), kPayloadBytes + sizeof(uint32_t));
-  EXPECT_EQ(covered_bytes({kStore, kShard, /*is_parity=*/true}), kBlockBytes);
+  EXPECT_EQ(covered_bytes({kStore, kStampedShard, /*is_parity=*/false}), kPayloadBytes + sizeof(uint32_t));
+  EXPECT_EQ(covered_bytes({kStore, kStampedShard, /*is_parity=*/true}), kBlockBytes);
 }
 
 TEST(BlockTest, SpaceThatWasNeverWrittenDoesNotPassForAPayloadOfZeros) {
-  const BlockChecksums checksums(kStore, kShard, false);
+  const BlockChecksums checksums(kStore, kStampedShard, false);
   std::vector<uint8_t> block(kBlockBytes, 0);
   EXPECT_FALSE(checksums.verify(kRow, block.data()));
   checksums.stamp(kRow, block.data());

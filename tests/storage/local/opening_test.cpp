@@ -1,4 +1,4 @@
-#include "storage/local/survey.h"
+#include "storage/local/opening.h"
 
 #include <gtest/gtest.h>
 
@@ -24,20 +24,21 @@ class SurveyTest : public testing::Test {
     roster.label.mutable_membership()->set_generation(1);
     for (const auto& [folder, id] : roster.present) {
       roster.label.set_drive(std::to_underlying(id));
-      must(write_label(folder->path, roster.label));
+      must(write_label(blank[folder].path, roster.label));
       ids.push_back(id);
     }
   }
 
   Result<Roster> survey(bool salvage = false) {
     folders.clear();
-    folders = CAIRN_TRY_SYNC(examine(paths));
-    return roster_for_existing_store(folders, salvage);
+    Opening opening = CAIRN_TRY_SYNC(Opening::of(paths, salvage ? Purpose::salvage : Purpose::serve));
+    folders = std::move(opening.folders);
+    return std::move(opening.roster);
   }
 
-  static std::optional<DriveId> drive_at(const Roster& roster, const fs::path& path) {
+  std::optional<DriveId> drive_at(const Roster& roster, const fs::path& path) const {
     for (const auto& [folder, id] : roster.present) {
-      if (folder->path == path) return id;
+      if (folders[folder].path == path) return id;
     }
     return std::nullopt;
   }
@@ -54,7 +55,7 @@ TEST_F(SurveyTest, ADriveIsKnownByItsLabelWhereverItIs) {
   const Roster roster = must(survey());
   EXPECT_EQ(drive_at(roster, root.path() / "moved"), ids[0]);
   EXPECT_EQ(drive_at(roster, paths[0]), ids[3]);
-  EXPECT_TRUE(roster.notes.empty());
+  EXPECT_EQ(roster.label.members_size(), 4);
 }
 
 TEST_F(SurveyTest, AnEmptyFolderTakesALostDrivesPlaceUnderANewId) {
@@ -67,6 +68,13 @@ TEST_F(SurveyTest, AnEmptyFolderTakesALostDrivesPlaceUnderANewId) {
 TEST_F(SurveyTest, AFurtherEmptyFolderIsAdded) {
   fs::create_directory(paths.emplace_back(root.path() / "e"));
   EXPECT_EQ(must(survey()).label.members_size(), 5);
+}
+
+TEST_F(SurveyTest, AmongMountedDrivesAnEmptyFolderThatIsNotMountedIsNeverAdded) {
+  fs::create_directory(paths.emplace_back(root.path() / "e"));
+  folders = must(examine(paths));
+  for (size_t i = 0; i < ids.size(); ++i) folders[i].has_own_file_system = true;
+  EXPECT_EQ(revise_roster(folders[0].label, folders, /*take_in_empty=*/true).present.size(), 4);
 }
 
 TEST_F(SurveyTest, ADriveWithADamagedLabelIsLeftAloneAndStaysAMember) {

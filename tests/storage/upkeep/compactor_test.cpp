@@ -45,7 +45,7 @@ TEST_F(CompactorTest, AReaderThatFindsItsSegmentGoneLooksTheBlobUpAgain) {
   run(server->settle());
   ASSERT_TRUE(failed_with(run(server->segments().find(segment)), Errc::absent));
 
-  EXPECT_TRUE(text_of(must(run(source.read(0, blob.bytes.size()))).front().bytes) == blob.bytes);
+  EXPECT_TRUE(text_of(must(run(source.read(0, blob.bytes.size(), Urgency::needed))).front().bytes) == blob.bytes);
 }
 
 TEST_F(CompactorTest, AReferenceTakenDuringAMoveIsKept) {
