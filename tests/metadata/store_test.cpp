@@ -170,21 +170,19 @@ TYPED_TEST(StoreTest, ScansGoInUnsignedByteOrderAndStopAtTheLimitOrTheEnd) {
 }
 
 // Each commit moves the one token from one end of the keys to the other.
-Task<> move_token(Store& store, int moves, bool& done) {
+Task<> move_token(Store& store, int moves) {
   for (int i = 0; i < moves; ++i) {
     Batch batch = erasing(i % 2 == 0 ? "a" : "z");
     batch.put(i % 2 == 0 ? "z" : "a", "token");
     EXPECT_TRUE(co_await store.commit(std::move(batch)));
   }
-  done = true;
 }
 
 Task<Result<std::set<size_t>>> count_tokens_during_moves(Store& store) {
-  bool done = false;
-  spawn(move_token(store, 50, done));
+  const Future moving(move_token(store, 50));
   std::set<size_t> counts;
   const std::array<Range, 2> ends{{{"a", "b"}, {"z", "{"}}};
-  while (!done) {
+  while (!moving.await_ready()) {
     const auto pages = co_await store.scan_together(ends, 1000);
     counts.insert(pages ? (*pages)[0].size() + (*pages)[1].size() : 0);
   }

@@ -85,7 +85,10 @@ Nemesis::Nemesis(test::Machine& machine, History& history, size_t victims)
 }
 
 void Nemesis::strike_while_running(test::Server& server) {
-  if (machine_.random.chance(0.7)) return strike(while_running_, &server);
+  if (machine_.random.chance(0.7)) {
+    strike(while_running_, &server);
+    return;
+  }
   history_.note("every fault ends");
   for (Disk& disk : machine_.disks) disk.faults = {};
   server.store().set_chance_of_unknown_outcome(0);

@@ -71,7 +71,8 @@ class CachedReadTest : public BlobFixture {
     insert_patiently(cache_, page(0, 0));
     restart({.cache = &cache_});
   }
-  ~CachedReadTest() override { server.reset(); }
+
+  void TearDown() override { server.reset(); }
 
  private:
   ReadCache cache_{64_MiB};
