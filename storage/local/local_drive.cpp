@@ -225,7 +225,10 @@ Result<void> LocalDrive::remove_now(ShardId shard) {
   const Result<File> held = File::open(path, O_RDONLY);
   if (failed_with(held, Errc::absent)) {
     files_.remove(shard);
-    return measure();  // on a drive that is not mounted, the shard may still be there
+    CAIRN_TRY_SYNC(measure());  // on a drive that is not mounted, the shard may still be there
+    // An earlier run may have been killed between removing it and syncing.
+    const Result<void> synced = sync_folder(path.parent_path());
+    return failed_with(synced, Errc::absent) ? Result<void>() : synced;
   }
   {
     const std::scoped_lock lock(names_mutex_);
