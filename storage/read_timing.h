@@ -30,7 +30,7 @@ class ReadTiming {
 
  private:
   std::atomic<int> under_way_ = 0;
-  std::atomic<Duration> mean_ = Duration();
+  std::atomic<Duration> mean_ = Duration(std::chrono::milliseconds(50));  // until there is a history to go by
   std::atomic<Duration> deviation_ = Duration();
   std::atomic<Instant> latest_answered_ = Instant();
   std::atomic<int> overdue_in_a_row_ = 0;

@@ -2,12 +2,13 @@
 
 import json
 import shutil
+import time
 from datetime import datetime
 
 import pytest
 
 from harness.data import SIZES
-from harness.drives import files, flip_bytes, metadata_holders, overwrite_with_noise, shard_files, xor_into
+from harness.drives import flip_bytes, metadata_holders, overwrite_with_noise, shard_files, xor_into
 from harness.health import (
     assert_sound,
     contents_without,
@@ -84,12 +85,19 @@ def test_a_scrub_writes_missing_and_truncated_shard_files_again(server, bucket):
     assert contents_without(bucket, server.drives[2:4]) == STOCK
 
 
+def settled_tables(drive):
+    """RocksDB may merge its table files just after a start."""
+    tables = None
+    while tables != (tables := sorted((drive / "metadata").rglob("*.sst"))):
+        time.sleep(0.5)
+    assert tables
+    return tables
+
+
 def test_a_scrub_replaces_a_damaged_copy_of_the_metadata(server, bucket):
     server.restart()  # moves the log's records into table files
     damaged, *others = metadata_holders(server.drives)
-    tables = [path for path in files(damaged / "metadata") if path.suffix == ".sst"]
-    assert tables
-    for table in tables:
+    for table in settled_tables(damaged):
         xor_into(table, 100, b"\xff")
     scrub(server)
     wait_until_healthy(server)
