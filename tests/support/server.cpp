@@ -91,6 +91,7 @@ metadata::MirrorLayout Server::mirror_layout() {
 
 std::vector<storage::Tier::Member> Server::members() {
   std::vector<storage::Tier::Member> members;
+  members.reserve(machine_.disks.size());
   for (Disk& disk : machine_.disks) {
     members.push_back({{.id = disk.device.id, .capacity_bytes = 64_GiB},
                        disk.faults.offline ? nullptr : &attachment_of(disk),

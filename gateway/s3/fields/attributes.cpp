@@ -81,7 +81,7 @@ void add_pair(objects::Pairs& pairs, std::string_view name, std::string_view val
 }
 
 void sort_by_name(objects::Pairs& pairs) {
-  std::sort(pairs.begin(), pairs.end(), [](const Pair& left, const Pair& right) { return left.name() < right.name(); });
+  std::ranges::sort(pairs, {}, &Pair::name);
 }
 
 }  // namespace cairn::gateway
