@@ -26,7 +26,8 @@ struct Faults {
 };
 
 struct Device {
-  // A call's way to the medium, or its way back. Fails if the power is cut or the disk is offline by its end.
+  // A call's way to the medium, or its way back. Fails if by its end the power is cut, or the disk is offline or
+  // replaced.
   Task<Result<void>> travel();
 
   Result<void> fail_by_chance(double probability);
