@@ -22,11 +22,15 @@ std::vector<DriveId> drives_of(const record::Segment& segment) {
 std::vector<Mender::Move> MovePlanner::evacuate(const record::Segment& segment, ShardMask shards) {
   std::vector<DriveId> drives = drives_of(segment);
   std::vector<Mender::Move> moves;
-  for (const int shard : shards_in(shards)) {
-    const Tier::Member* target = emptiest_for(drives, shard, segment);
-    if (target == nullptr) continue;
-    note_move(std::exchange(drives[shard], target->info.id), target->info.id, shard_bytes(segment));
-    moves.push_back({shard, target->drive});
+  const Health health = Health::of(segment, *view_);
+  for (const ShardMask neediest : {health.gone | health.down, health.damaged, shards}) {
+    for (const int shard : shards_in(shards & neediest)) {
+      const Tier::Member* target = emptiest_for(drives, shard, segment);
+      if (target == nullptr) continue;
+      note_move(std::exchange(drives[shard], target->info.id), target->info.id, shard_bytes(segment));
+      moves.push_back({shard, target->drive});
+    }
+    shards &= ~neediest;
   }
   return moves;
 }

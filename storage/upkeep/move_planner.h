@@ -14,7 +14,7 @@ class MovePlanner {
       : view_(std::move(view)), survive_(survive), stored_bytes_(std::move(stored_bytes)) {}
 
   // The emptiest drives that can take those shards within the rule on failure domains. One that none can take is left
-  // out.
+  // out. Where drives are too few, missing shards get them first, then damaged ones, and sound ones last.
   std::vector<Mender::Move> evacuate(const record::Segment& segment, ShardMask shards);
 
   // One move from the segment's fullest drive, if that brings two drives closer to each other.

@@ -68,6 +68,16 @@ TEST_F(RepairTest, TheMostEndangeredSegmentIsRepairedFirst) {
   EXPECT_LT(revision_of(endangered), revision_of(safer));
 }
 
+TEST_F(RepairTest, TheOnlyFreeDriveGoesToAMissingShardAndNotToOneThatIsDraining) {
+  const TestBlob blob = write(3_MiB);
+  for (test::Disk& disk : disks) {
+    if (disk.device.id == DriveId{segment_of(blob).drives(0)}) disk.faults.draining = true;
+    if (disk.device.id == DriveId{segment_of(blob).drives(5)}) disk.replace();
+  }
+  run(server->settle());
+  EXPECT_EQ(census().least_margin, 2);
+}
+
 TEST_F(RepairTest, ABadBlockThatAReadMeetsIsMended) {
   const TestBlob blob = write(3_MiB);
   file_of(blob, 0).flip_bit(0, random);
