@@ -80,8 +80,6 @@ void add_pair(objects::Pairs& pairs, std::string_view name, std::string_view val
   pair.set_value(value.data(), value.size());
 }
 
-void sort_by_name(objects::Pairs& pairs) {
-  std::ranges::sort(pairs, {}, &Pair::name);
-}
+void sort_by_name(objects::Pairs& pairs) { std::ranges::sort(pairs, {}, &Pair::name); }
 
 }  // namespace cairn::gateway
