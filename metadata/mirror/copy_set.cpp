@@ -89,6 +89,10 @@ std::shared_ptr<Reader> CopySet::snapshot() const {
 
 Task<Result<void>> CopySet::verify(Pause pause) {
   for (const auto& copy : members()) {
+    if (const Result<void> files = co_await copy->engine->verify_files(); !files) {
+      if (!give_up_on(*copy, files.error())) co_return fail(Errc::corrupt, "{}", files.error().message);
+      continue;
+    }
     Cursor cursor(*copy->engine, {"", std::string(kEndOfTables)}, kRefillPageRows);
     for (Result<bool> more = true; more.value_or(false);) {
       const Instant began = now();

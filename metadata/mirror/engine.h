@@ -27,6 +27,9 @@ class Engine : public Reader {
   // Shows readers what has been written.
   virtual void publish() = 0;
 
+  // Checks the stored files against their checksums, past any cache.
+  virtual Task<Result<void>> verify_files() = 0;
+
   // Sees what is published now, for as long as it is held. It must not outlive the engine.
   virtual std::shared_ptr<Reader> snapshot() = 0;
 };

@@ -126,6 +126,10 @@ class RocksEngine final : public Engine {
     return writer_.run([this, changes] { return write_now(changes); });
   }
 
+  Task<Result<void>> verify_files() override {
+    return readers_.run([this] { return check(database_->VerifyChecksum()); });
+  }
+
   void publish() override {
     std::shared_ptr<Reader> latest = std::make_shared<RocksSnapshot>(*database_, readers_);
     const std::scoped_lock lock(mutex_);

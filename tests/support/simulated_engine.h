@@ -20,6 +20,7 @@ class SimulatedEngine final : public metadata::Engine {
                                                           size_t limit) override;
   Task<Result<void>> write(std::span<const metadata::Change> changes) override;
   void publish() override;
+  Task<Result<void>> verify_files() override { co_return {}; }  // it has no cache, so a scan meets every fault
   std::shared_ptr<metadata::Reader> snapshot() override;
 
  private:
